@@ -1,0 +1,55 @@
+"""What reading hands to parsing."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.sources.snapshot import Snapshot
+
+Form = Literal["text", "xml", "json", "classad", "history"]
+
+
+@dataclass(frozen=True)
+class Pasted:
+    """Content that has no file: the clipboard, standard input, a member of a saved case."""
+
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """A stretch of a file that holds records, as UTF-8 text in which each record starts a line.
+
+    A clean log is one passage whose text is the file's own. A mail gives one for each log that it quotes.
+    """
+
+    text: Snapshot
+    origin: NDArray[np.int32] | None = None
+    """For each line of `text`, the first and last line of the file that it came from; None where they are the same."""
+    form: Form = "text"
+    """Anything but "text" has yet to be rewritten as classic events."""
+    hint: str = ""
+    """The words that introduced it, such as a heading or grep's file name. Only a hint: content decides."""
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One file as the user gave it, or one member of an archive or a mail."""
+
+    name: str
+    """What evidence calls it: the path below the given folder with "/", or the file's name. Unique in a case."""
+    text: Snapshot
+    """All of it as UTF-8, with its original line numbers."""
+    passages: tuple[Passage, ...] = ()
+    path: Path | None = None
+    folder: str = ""
+    """Equal for files that lay side by side, which probably come from one host; empty where there is no folder."""
+    modified: float | None = None
+    notes: tuple[str, ...] = ()
+    """What was guessed or repaired, a sentence each."""
+    skipped: str | None = None
+    """Why nothing was taken from it, as a sentence."""
