@@ -1,0 +1,21 @@
+"""`explain`: the diagnosis as text or JSON."""
+
+from argparse import Namespace
+
+from viewer.commands import console
+from viewer.commands.opening import chosen_job, open_arguments
+
+
+def run(args: Namespace) -> int:
+    case = open_arguments(args)
+    jobs = [chosen_job(case, wanted) for wanted in dict.fromkeys(args.job or ())]
+    if args.json:
+        from viewer.reports.as_json import diagnosis_json, summary_json
+
+        console.write([summary_json(case)] if args.summary else diagnosis_json(case, jobs or case.jobs))
+    else:
+        from viewer.reports.as_text import diagnosis_text, summary_text
+
+        width = console.width()
+        console.say(summary_text(case, width) if args.summary else diagnosis_text(case, width, jobs, args.all))
+    return 0
