@@ -1,0 +1,102 @@
+"""One run of HTCondor's condor_fetchlog: checked arguments in, a file or a reason out."""
+
+import re
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from viewer.progress import Progress
+from viewer.sources.live.local import NO_WINDOW, tool_environment
+
+Reason = Literal[
+    "bad-name", "not-installed", "denied", "unknown-host", "no-answer", "no-such-log", "cannot-write", "failed"
+]
+
+# Names come from logs, which anyone may have written. None of these can be taken for an option, a path or a
+# word of a shell's.
+_NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,251}[A-Za-z0-9])?"
+_HOST = re.compile(rf"(?:{_NAME}@)?{_NAME}|[0-9A-Fa-f]{{0,4}}(?::[0-9A-Fa-f]{{0,4}}){{2,7}}")
+_POOL = re.compile(rf"{_NAME}(?::[0-9]{{1,5}})?")
+_LOG = re.compile(r"[A-Z][A-Z_]{0,40}(?:\.[A-Za-z0-9_]{1,40}){0,4}")
+
+# The tool exits with 1 or 255 whatever went wrong, so only its words tell (src/condor_tools/fetch_log.cpp).
+# A daemon that refuses a command hangs up without a reply; -debug adds what the security layer saw.
+_SIGNS: tuple[tuple[Reason, tuple[str, ...]], ...] = (
+    ("no-such-log", ("no log file by that name", "server was unable to access it", "can't provide that type")),
+    ("not-installed", ("Neither the environment variable CONDOR_CONFIG", "Cannot read config source")),
+    ("denied", ("permission denied.", "server did not reply", '"DENIED"', "AUTHENTICATE:1003", "SECMAN:2010")),
+    ("no-answer", ("couldn't connect to daemon", "connection lost", "CEDAR:6001")),
+    ("unknown-host", ("Couldn't locate daemon",)),
+)
+
+
+class Refusal(Exception):
+    """A log was not fetched. str() is what the tool or the system said."""
+
+    def __init__(self, reason: Reason, said: str = "") -> None:
+        super().__init__(said)
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Call:
+    host: str
+    log: str
+    """The tool's name for it, such as "STARTER.slot1.old"."""
+    pool: str | None = None
+    daemon: Literal["master", "startd", "schedd"] = "master"
+    """Which daemon is asked. Each can send any log of its host."""
+
+    def arguments(self) -> list[str]:
+        """Raises Refusal for a name that may not be passed on."""
+        for kind, name, pattern in (("host", self.host, _HOST), ("log", self.log, _LOG), ("pool", self.pool, _POOL)):
+            if name is not None and not pattern.fullmatch(name):
+                raise Refusal("bad-name", f"{name!r} is not the name of a {kind}")
+        pool = ["-pool", self.pool] if self.pool else []
+        daemon = [] if self.daemon == "master" else [f"-{self.daemon}"]
+        return [*pool, *daemon, self.host, self.log]
+
+
+def run(tool: Path, call: Call, output: BinaryIO, deadline: float, progress: Progress) -> None:
+    """Write the log to `output`, or raise Refusal. `deadline` is on the monotonic clock."""
+    command = [str(tool), "-debug", *call.arguments()]
+    with tempfile.TemporaryFile() as errors:
+        try:
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+                env=tool_environment(),
+                creationflags=NO_WINDOW,
+            )
+        except OSError as error:
+            raise Refusal("not-installed", f"{tool} could not be started: {error.strerror}") from error
+        if _wait(process, deadline, progress) != 0:
+            errors.seek(0)
+            raise refusal_from(errors.read().decode("utf-8", "replace") or f"exit status {process.returncode}")
+
+
+def refusal_from(errors: str) -> Refusal:
+    reason = next((reason for reason, signs in _SIGNS if any(sign in errors for sign in signs)), "failed")
+    lines = [line.strip() for line in errors.splitlines() if line.strip()]
+    own_words = [line for line in lines if not re.match(r"\d\d/\d\d", line)]
+    return Refusal(reason, " ".join((own_words or lines)[:3]))
+
+
+def _wait(process: subprocess.Popen[bytes], deadline: float, progress: Progress) -> int:
+    """The tool's own limit is twenty minutes, so we keep ours."""
+    try:
+        while time.monotonic() < deadline:
+            try:
+                return process.wait(0.1)
+            except subprocess.TimeoutExpired:
+                progress.check()
+        raise Refusal("no-answer", "the time limit ran out")
+    finally:
+        if process.poll() is None:
+            process.kill()
+            process.wait()
