@@ -1,0 +1,69 @@
+"""Which clock the times are shown on."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+if TYPE_CHECKING:
+    from viewer.case import Case
+
+# Not strftime's: pictures and posts are in English whatever the locale.
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+class TimeDisplay:
+    """Shows the case's times on the submit host's clock, or in `zone`: "UTC", "Europe/Berlin" or "+05:30".
+
+    Where the submit host's own zone is not known no other can be worked out: `zone` is then None, and `label` says
+    which clock is shown. Raises ValueError for a zone that does not exist.
+    """
+
+    def __init__(self, case: Case, zone: str | None = None) -> None:
+        self.case = case
+        wanted = _named_zone(zone) if zone else None
+        self._zone = wanted if case.utc_offset_s is not None else None
+        self.zone = zone if self._zone else None
+
+    @property
+    def label(self) -> str:
+        if self.zone is None:
+            return "the submit host's clock"
+        return f"UTC{self.zone}" if self.zone[0] in "+-" else self.zone
+
+    def moment(self, time: float) -> datetime:
+        """Naive, as a clock in the zone showed it."""
+        if self._zone and (utc := self.case.utc(time)):
+            return utc.astimezone(self._zone).replace(tzinfo=None)
+        return self.case.wall(time)
+
+    def clock(self, time: float) -> str:
+        """As in "15:58:09"."""
+        return f"{self.moment(time):%H:%M:%S}"
+
+    def day(self, time: float, *, year: bool = True) -> str:
+        """As in "14 Feb 2006". A year that was only assumed is left out."""
+        moment = self.moment(time)
+        day = f"{moment.day} {_MONTHS[moment.month - 1]}"
+        return f"{day} {moment.year}" if year and self.case.year_known else day
+
+    def stamp(self, time: float) -> str:
+        return f"{self.day(time)} {self.clock(time)}"
+
+    def span(self, start: float, end: float) -> str:
+        same_day = self.day(start) == self.day(end)
+        return f"{self.stamp(start)} to {self.clock(end) if same_day else self.stamp(end)}"
+
+
+def _named_zone(name: str) -> tzinfo:
+    if name.upper() == "UTC":
+        return UTC
+    try:
+        if fixed := re.fullmatch(r"([+-])(\d\d?):?(\d\d)?", name):
+            size = timedelta(hours=int(fixed[2]), minutes=int(fixed[3] or 0))
+            return timezone(-size if fixed[1] == "-" else size)
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f'"{name}" is not a time zone. Use UTC, a name such as Europe/Berlin, or +05:30.') from None

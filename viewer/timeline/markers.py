@@ -1,0 +1,100 @@
+"""The one numbering of a job's key moments, shared by the timeline, the logs, the explanation, pictures and posts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from viewer.timeline.order import causal_order
+
+if TYPE_CHECKING:
+    from viewer.case import Attempt, Finding, Job, Line
+
+Role = Literal["cause", "consequence", "note", "ok"]
+
+_FEW_ATTEMPTS = 4
+_MOST_KINDS = 6
+
+
+@dataclass(frozen=True)
+class Marker:
+    number: int
+    finding: Finding | None
+    """None for a good end, which needs no explanation."""
+    attempt: Attempt | None
+    """None for a finding about the job as a whole."""
+    line: Line
+    """The most telling line, where the marker is drawn."""
+    lines: tuple[Line, ...]
+    role: Role
+    caption: str
+
+
+def markers(job: Job, attempt: Attempt | None = None) -> list[Marker]:
+    """The markers of the `telling_attempts`, or of `attempt`, with those of the job as a whole, by number.
+
+    A marker has the same number either way. Those of any other attempt count on from the job's last. Harmless noise
+    gets no marker.
+    """
+    telling = telling_attempts(job)
+    whole_job = [marker for finding in job.findings if (marker := _of_finding(finding, None))]
+    groups = [_of_attempt(each) for each in telling] + [[marker] for marker in whole_job]
+    in_order = sorted(filter(None, groups), key=lambda group: group[0].line.time)
+    found = [marker for group in in_order for marker in group]
+    if attempt is not None and all(each.index != attempt.index for each in telling):
+        found += _of_attempt(attempt)
+    return [
+        replace(marker, number=number)
+        for number, marker in enumerate(found, 1)
+        if attempt is None or marker.attempt is None or marker.attempt.index == attempt.index
+    ]
+
+
+def telling_attempts(job: Job) -> list[Attempt]:
+    """The attempts that tell the job's story: all of a few; of many, the first to end in each way, and the last."""
+    total = len(job.attempts)
+    if total <= _FEW_ATTEMPTS:
+        return list(job.attempts)
+    _, firsts, counts = np.unique(endings(job), return_index=True, return_counts=True)
+    commonest = firsts[np.argsort(-counts, kind="stable")[:_MOST_KINDS]]
+    return [job.attempts[position] for position in sorted({*commonest.tolist(), total - 1})]
+
+
+def attempt_rows(job: Job) -> slice:
+    """Where the job's attempts are in the case's attempt table."""
+    first = int(job.case.job_table.first_attempt[job.index])
+    return slice(first, first + len(job.attempts))
+
+
+def endings(job: Job) -> np.ndarray:
+    """A number for each attempt, equal for those with the same outcome and cause."""
+    table, rows = job.case.attempt_table, attempt_rows(job)
+    return np.asarray(table.cause[rows].astype(np.int64) * 256 + table.outcome[rows])
+
+
+def _of_attempt(attempt: Attempt) -> list[Marker]:
+    found = [marker for finding in attempt.findings if (marker := _of_finding(finding, attempt))]
+    if (good_end := _good_end(attempt)) and all(marker.line != good_end.line for marker in found):
+        found.insert(0, good_end)
+    links = [(link.cause, link.effect) for link in attempt.links]
+    lines = causal_order([marker.line for marker in found] + [line for link in links for line in link], links)
+    return sorted(found, key=lambda marker: lines.index(marker.line))
+
+
+def _of_finding(finding: Finding, attempt: Attempt | None) -> Marker | None:
+    if finding.role == "noise" or not finding.evidence:
+        return None
+    return Marker(0, finding, attempt, finding.evidence[0], finding.evidence, finding.role, finding.title)
+
+
+def _good_end(attempt: Attempt) -> Marker | None:
+    if attempt.exit_code != 0:
+        return None
+    for kind in ("program-ended", "terminated"):
+        for milestone in attempt.milestones:
+            if milestone.kind == kind:
+                line = milestone.line
+                return Marker(0, None, attempt, line, (line,), "ok", "The program exited with status 0")
+    return None

@@ -1,0 +1,31 @@
+"""The word, shape and tone of each way in which an attempt ends, so that colour never stands alone."""
+
+from typing import Literal, NamedTuple
+
+Tone = Literal["good", "warning", "bad", "held", "neutral"]
+Shape = Literal["tick", "cross", "back", "pause", "minus", "barred", "bolt", "again", "dots"]
+
+
+class Look(NamedTuple):
+    word: str
+    symbol: str
+    """For plain text. Drawings use `shape`, which needs no font."""
+    shape: Shape
+    tone: Tone
+
+
+_LOOKS = {
+    "completed": Look("completed", "✓", "tick", "good"),
+    "evicted": Look("evicted", "←", "back", "warning"),
+    "held": Look("held", "‖", "pause", "held"),
+    "removed": Look("removed", "−", "minus", "neutral"),
+    "requeued": Look("requeued", "↻", "again", "warning"),
+    "refused": Look("refused", "ø", "barred", "bad"),
+    "lost": Look("lost", "!", "bolt", "bad"),
+    "shadow-exception": Look("shadow exception", "×", "cross", "bad"),
+}
+_OPEN = Look("no end shown", "…", "dots", "neutral")
+
+
+def look(outcome: str | None) -> Look:
+    return _LOOKS.get(outcome or "", _OPEN)
