@@ -1,31 +1,56 @@
 """A private copy of a log's bytes, so that the user's file can be closed at once."""
 
+import copy
 import mmap
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import BinaryIO
+
+BLOCK = 1 << 20
 
 
 class Snapshot:
     """Bytes that never change, in memory or in a temporary file of our own. Safe to share between threads."""
 
-    def __init__(self, content: bytes | BinaryIO) -> None:
+    def __init__(self, content: bytes | BinaryIO, lock: AbstractContextManager[object] | None = None) -> None:
+        """Snapshots that share a file also share the `lock` that guards its position."""
         self._content = content
-        self._lock = threading.Lock()
-        self.size = len(content) if isinstance(content, bytes) else content.seek(0, 2)
+        self._lock = lock or threading.Lock()
+        self._start = 0
+        with self._lock:
+            self.size = len(content) if isinstance(content, bytes) else content.seek(0, 2)
+
+    def part(self, start: int, stop: int | None = None) -> "Snapshot":
+        """A stretch as a snapshot of its own, without a copy."""
+        part = copy.copy(self)
+        part._start = self._start + start
+        part.size = max((self.size if stop is None else min(stop, self.size)) - start, 0)
+        return part
 
     def read(self, start: int = 0, stop: int | None = None) -> bytes:
         stop = self.size if stop is None else min(stop, self.size)
         if isinstance(self._content, bytes):
-            return self._content[start:stop]
+            return self._content[self._start + start : self._start + stop]
         with self._lock:
-            self._content.seek(start)
+            self._content.seek(self._start + start)
             return self._content.read(max(stop - start, 0))
+
+    def blocks(self, size: int = BLOCK) -> Iterator[bytes]:
+        """All of it, in pieces of about `size` that end at a line feed."""
+        pending: list[bytes] = []
+        for start in range(0, self.size, size):
+            piece = self.read(start, start + size)
+            end = len(piece) if start + size >= self.size else piece.rfind(b"\n") + 1
+            if end:
+                yield b"".join([*pending, piece[:end]])
+                pending = []
+            pending.append(piece[end:])
 
     @contextmanager
     def view(self, start: int, stop: int) -> Iterator[memoryview]:
         """A stretch without a copy. It is unmapped afterwards, so a gigabyte is never resident at once."""
+        start, stop = self._start + start, self._start + min(stop, self.size)
         if isinstance(self._content, bytes) or start >= stop:
             yield memoryview(self._content if isinstance(self._content, bytes) else b"")[start:stop]
             return

@@ -1,0 +1,67 @@
+"""Ads in JSON: a run of objects, or the array that `condor_q -json` prints.
+
+It reads member by member, so that a record with a clipped start or end still gives what it has.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from viewer.parsing.transcribe.ad import MAX_DEPTH, Ad, Expression, Value, number
+
+_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*'
+_TOKEN = re.compile(
+    rf'"(?P<name>\w{{1,200}})"\s*:\s*(?P<value>{_STRING}"?|[-+.\w]+|\{{)?|(?P<close>\}})|(?P<open>\{{)|{_STRING}"?'
+)
+
+
+def is_mine(start: str) -> bool:
+    return re.match(r'[\s\[\]{},]*"\w+"\s*:', start) is not None
+
+
+def read(blocks: Iterable[str]) -> Iterator[Ad]:
+    stack: list[Ad] = []
+    line = 1
+    for block in blocks:
+        counted = 0
+        for token in _TOKEN.finditer(block):
+            line += block.count("\n", counted, token.start())
+            counted = token.start()
+            name, value = token["name"], token["value"]
+            if token["close"] and stack:
+                stack[0].last = line
+                ad = stack.pop()
+                if not stack:
+                    yield ad
+            elif token["open"]:
+                # Only a list holds an object without a name, and HTCondor indents that.
+                if stack and (counted == 0 or block[counted - 1] == "\n"):
+                    yield stack[0]
+                    stack = []
+                if len(stack) < MAX_DEPTH:
+                    stack.append(Ad(line))
+            elif name and value:
+                if len(stack) == 1 and name in stack[0]:
+                    yield stack.pop()
+                if not stack:
+                    stack.append(Ad(line))
+                stack[0].last = line
+                if value != "{":
+                    stack[-1][name] = _value(value)
+                elif len(stack) < MAX_DEPTH:
+                    stack[-1][name] = inner = Ad()
+                    stack.append(inner)
+        line += block.count("\n", counted)
+    yield from stack[:1]
+
+
+def _value(written: str) -> Value:
+    if not written.startswith('"'):
+        return written == "true" if written in ("true", "false") else number(written)
+    text = written[1:].removesuffix('"')
+    if "\\" in text:
+        try:
+            text = json.loads(f'"{text}"', strict=False)
+        except ValueError:
+            return text
+    return Expression(text[6:-2]) if text.startswith("/Expr(") else text

@@ -1,0 +1,63 @@
+"""Ads in XML: a run of <c> elements with no dependable root.
+
+An XML parser would stop at the first clipped tag, and could be made to expand entities, so this reads tag by tag.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from viewer.parsing.transcribe.ad import MAX_DEPTH, Ad, Expression, Value, number
+from viewer.sources.entities import unescape
+
+_TOKEN = re.compile(
+    r"""<a\s+n\s*=\s*["'](?P<name>[^"'<>]{1,200})["']\s*>\s*
+        (?: <(?P<type>[sire])>(?P<text>[^<]*(?:<(?!/|a\s)[^<]*){0,20})</(?P=type)>
+          | <b\s+v\s*=\s*["'](?P<truth>[tf])
+          | (?P<nested><c>) )?
+      | (?P<close></c>) | (?P<open><c>|^c>)""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+def is_mine(start: str) -> bool:
+    return re.search(r"""<a\s+n\s*=\s*["']|^\s*<(?:\?xml|c>)""", start) is not None
+
+
+def read(blocks: Iterable[str]) -> Iterator[Ad]:
+    stack: list[Ad] = []
+    line = 1
+    for block in blocks:
+        counted = 0
+        for token in _TOKEN.finditer(block):
+            line += block.count("\n", counted, token.start())
+            counted = token.start()
+            name = token["name"]
+            if token["close"]:
+                if stack:
+                    stack[0].last = line
+                    ad = stack.pop()
+                    if not stack:
+                        yield ad
+                continue
+            # A name that comes again means that the tags between two records were lost.
+            if stack and (token["open"] or (len(stack) == 1 and name in stack[0])):
+                yield stack[0]
+                stack = []
+            if not stack:
+                stack.append(Ad(line))
+            stack[0].last = line
+            if token["nested"] and len(stack) < MAX_DEPTH:
+                stack[-1][name] = inner = Ad()
+                stack.append(inner)
+            elif token["truth"]:
+                stack[-1][name] = token["truth"] == "t"
+            elif token["type"]:
+                stack[-1][name] = _value(token["type"], token["text"])
+        line += block.count("\n", counted)
+    yield from stack[:1]
+
+
+def _value(kind: str, text: str) -> Value:
+    if kind in "ir":
+        return number(text.strip())
+    return unescape(text) if kind == "s" else Expression(unescape(text))

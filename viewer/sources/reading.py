@@ -1,0 +1,118 @@
+"""From what the user gave to sources: copy each file, close it, then see what it holds."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from viewer.progress import Progress
+from viewer.sources.limits import Refused
+from viewer.sources.model import Pasted, Source
+from viewer.sources.naming import Names, with_folders
+from viewer.sources.opening import Opener, skipped
+from viewer.sources.shared_open import open_shared
+from viewer.sources.snapshot import BLOCK, Snapshot
+from viewer.sources.sniffing import HEAD, refuse_foreign
+from viewer.sources.spool import Spool
+from viewer.sources.walking import Found, find_files, why_unreadable
+
+_MAX_THREADS = 4
+
+
+def read_sources(
+    inputs: Iterable[str | os.PathLike[str] | Pasted], progress: Progress | None = None, taken: Iterable[str] = ()
+) -> list[Source]:
+    """One source for each file, archive member and attachment; `skipped` says why where nothing was taken from it.
+
+    No source gets a name that is in `taken`. Raises only `Cancelled`.
+    """
+    progress = progress or Progress()
+    taken = set(taken)
+    found = with_folders(find_files(inputs, progress), taken)
+    return _named((source for sources in _Reader(found, progress).run() for source in sources), taken)
+
+
+def read_snapshot(
+    name: str, raw: Snapshot, *, path: Path | None = None, folder: str = "", modified: float | None = None
+) -> list[Source]:
+    """The same for bytes that were already copied."""
+    given = Source(name, raw, path=path, folder=folder, modified=modified)
+    return _named(Opener(Spool(), Progress()).open(given), ())
+
+
+def _named(sources: Iterable[Source], taken: Iterable[str]) -> list[Source]:
+    names = Names(taken)
+    return [item if (name := names.claim(item.name)) == item.name else replace(item, name=name) for item in sources]
+
+
+class _Reader:
+    """Shares the files out among threads, the largest first."""
+
+    def __init__(self, found: list[Found], progress: Progress) -> None:
+        self._found = found
+        self._progress = progress
+        self._waiting = sorted(range(len(found)), key=lambda position: found[position].size)
+        self._results: list[list[Source]] = [[] for _ in found]
+        self._total = sum(item.size for item in found) or 1
+        self._copied = self._reported = 0
+        self._lock = threading.Lock()
+        self._failure: BaseException | None = None
+
+    def run(self) -> list[list[Source]]:
+        # Small files keep the interpreter busy, not the disk, so more threads would only get in each other's way.
+        large = sum(item.size > BLOCK for item in self._found)
+        count = min(large, os.cpu_count() or 1, _MAX_THREADS) - 1
+        threads = [threading.Thread(target=self._work, args=(BLOCK,), daemon=True) for _ in range(count)]
+        for thread in threads:
+            thread.start()
+        self._work(0)
+        for thread in threads:
+            thread.join()
+        if self._failure:
+            raise self._failure
+        self._progress.advance(1.0)
+        return self._results
+
+    def _work(self, least_size: int) -> None:
+        spool = Spool()
+        try:
+            while (position := self._next(least_size)) is not None:
+                self._results[position] = _read(self._found[position], spool, self._progress, self._count)
+        except BaseException as failure:
+            self._failure = failure
+
+    def _next(self, least_size: int) -> int | None:
+        self._progress.check()
+        with self._lock:
+            if self._waiting and not self._failure and self._found[self._waiting[-1]].size >= least_size:
+                return self._waiting.pop()
+        return None
+
+    def _count(self, size: int) -> None:
+        self._progress.check()
+        with self._lock:
+            self._copied += size
+            if self._copied - self._reported > self._total / 200:
+                self._reported = self._copied
+                self._progress.advance(self._copied / self._total)
+
+
+def _read(item: Found, spool: Spool, progress: Progress, copied: Callable[[int], None]) -> list[Source]:
+    folder = os.path.dirname(item.path) if item.path else ""  # noqa: PTH120 (several times as fast)
+    raw, modified, problem = Snapshot(item.content or b""), None, item.problem
+    if item.path and not problem:
+        try:
+            with open_shared(item.path) as file:
+                status = os.fstat(file.fileno())
+                modified = status.st_mtime
+                if status.st_size > BLOCK:
+                    refuse_foreign(file.read(HEAD))
+                    file.seek(0)
+                raw = spool.copy(file, status.st_size, copied)
+        except OSError as error:
+            problem = why_unreadable(error)
+        except Refused as refusal:
+            problem = str(refusal)
+    given = Source(item.name, raw, path=item.path, folder=folder, modified=modified)
+    return [skipped(given, problem)] if problem else Opener(spool, progress).open(given)

@@ -1,0 +1,70 @@
+"""Runs of XML, JSON or ClassAd lines amid other text."""
+
+import re
+
+from viewer.sources.clean import ad_form
+from viewer.sources.repair import phrases
+from viewer.sources.repair.line import Line, Stretch, Tally
+from viewer.sources.repair.wrapping import Wrapping
+
+_LINES = {
+    "xml": re.compile(r"\s*(?:</?c>|c>\s*$|<?a\s+n=[\"']|<a\s*$|</?classads>|<\?xml)"),
+    "json": re.compile(r'\s*(?:[\[,]?\s*\{?\s*"\w+"\s*:|\[?\{\s*$|\},?\]?\s*$|[\],]\s*$)'),
+    "classad": re.compile(r"\s*(?:\[?\s*[A-Za-z_][\w.]* = |[\[\]];?\s*$|\*\*\* \w+.*=)"),
+}
+_MAX_WRAPPED_LINES = 400
+
+
+def syntax_at(lines: list[Line], position: int) -> str | None:
+    """The syntax of the ad that this line starts or is part of."""
+    text = lines[position].text
+    if text.strip() == "[":
+        below = lines[position + 1].text if position + 1 < len(lines) else ""
+        return "json" if below.lstrip().startswith("{") else "classad"
+    return next((syntax for syntax, pattern in _LINES.items() if pattern.match(text)), None)
+
+
+def take_run(
+    lines: list[Line], start: int, syntax: str, wrapping: Wrapping, tally: Tally
+) -> tuple[Stretch | None, int]:
+    """The ads from `start` on, where they are events or jobs, and the position after them."""
+    taken: list[Line] = []
+    joined = 0
+    position = start
+    for position in range(start, len(lines) + 1):
+        line = lines[position] if position < len(lines) else None
+        if line is None or (line.kind and not wrapping.was_cut(lines[position - 1])):
+            break
+        above = lines[position - 1]
+        own = position == start or _LINES[syntax].match(line.text)
+        if not line.text.strip() or phrases.ELISION.match(line.text):
+            taken.append(Line("", line.first, line.last))
+        elif taken and taken[-1].text and _is_rest(taken[-1], above, line, syntax, wrapping, own=bool(own)):
+            taken[-1].append(wrapping.glue(taken[-1].text, above, line), line)
+            joined += 1
+        elif own:
+            taken.append(Line(line.text, line.first, line.last))
+        elif line.kind or not line.text[0].isspace() or phrases.is_prose(line.text):
+            break
+    form = ad_form(syntax, "\n".join(line.text for line in taken).encode(errors="replace"))
+    if form is None:
+        return None, max(position, start + 1)
+    while not taken[-1].text:
+        taken.pop()
+    tally.add(JOINED, joined)
+    return Stretch(taken, form), position
+
+
+JOINED = "Wrapping had broken off {}, now joined again."
+
+
+def _is_rest(so_far: Line, above: Line, line: Line, syntax: str, wrapping: Wrapping, *, own: bool) -> bool:
+    if len(so_far.joints or ()) > _MAX_WRAPPED_LINES or phrases.BREAK.match(line.text):
+        return False
+    text = so_far.text.rstrip()
+    if syntax == "xml":
+        return not own and not text.endswith(("</a>", "<c>", "</c>", "?>"))
+    in_string = (text.count('"') - text.count('\\"')) % 2
+    if own:
+        return bool(in_string) and wrapping.is_forced(above, line) and not line.text.lstrip()[0].isupper()
+    return bool(in_string) or text.endswith((":", "=")) or wrapping.was_cut(above) or wrapping.is_forced(above, line)

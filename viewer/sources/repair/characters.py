@@ -1,0 +1,62 @@
+"""The file's lines, without what editors, terminals, web pages and crashes did to their characters."""
+
+import re
+
+from viewer.sources.entities import unescape
+from viewer.sources.repair.line import Line, Tally
+
+_PLAIN = {
+    **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f", " "),
+    **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad\x1a\f", ""),
+    **dict.fromkeys("\u201c\u201d\u201e", '"'),
+    **dict.fromkeys("\u2018\u2019", "'"),
+    **dict.fromkeys("\u2010\u2011\u2013\u2212", "-"),
+    "\u2026": "...",
+}
+_TYPESET = re.compile(f"[{''.join(_PLAIN)}]")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
+_HIDDEN_BREAK = re.compile("[\0\r\u2028\u2029]+")
+_ENTITY = re.compile(r"&(?:lt|gt|quot|nbsp|#\d{2,3}|#x\w\w);")
+_XML = re.compile(r"<a\s+n=|</[sa]>")
+_MARKDOWN_SIGN = re.compile(r"\\<\d|\\\*\\\*|\d\\\) |condor\\_[a-z]+\b(?<!std)|\\\[")
+_MARKDOWN_ESCAPE = re.compile(r"\\([\\_*<>\[\]()#|&~`.!+-])")
+# A backslash and an n also start a Windows folder's name, so this needs what only a log has after a line end.
+_WRITTEN_BREAK_SIGN = re.compile(r"\\n(?:\\t|\.\.\.|\d{3} \(|\d[-\d/]{2,9}[ T]\d\d:|\s*<a n=)")
+_WRITTEN_ESCAPE = re.compile(r"""\\r\\n|\\[nt"'\\/]|\\u00[0-7][0-9a-fA-F]""")
+_WRITTEN_BREAK = re.compile(r"""(?:\\r)?\\n(?=\\[tn]|[^a-z]|$)""")
+_WRITTEN_TABS = re.compile(r"^(?:\\t)+")
+_MEANINGS = {"\\r\\n": "\n", "\\n": "\n", "\\t": "\t"}
+
+
+def split_lines(text: str, first: int, tally: Tally) -> list[Line]:
+    if "\0" in text:
+        tally.remark("Runs of NUL bytes, such as a crash leaves, were passed over.")
+    text, count = _TYPESET.subn(lambda character: _PLAIN[character[0]], text)
+    text, colours = _COLOUR.subn("", text)
+    if count or colours:
+        tally.remark("Non-breaking spaces, typeset punctuation and colour codes were made plain.")
+    entities = bool(_ENTITY.search(text)) and not _XML.search(text)
+    markdown = bool(_MARKDOWN_SIGN.search(text)) and text.count("\\_") * 2 >= text.count("_")
+    lines = []
+    for number, written in enumerate(text.removesuffix("\n").split("\n"), first):
+        line = written = written.rstrip("\r")
+        if entities or ("&" in line and _ENTITY.search(line) and re.search(r"\d:\d\d:\d\d ", line) and "<" not in line):
+            line = unescape(line.replace("&nbsp;", " ")).replace("\u00a0", " ")
+        if "\\" in line:
+            line = _without_escapes(_MARKDOWN_ESCAPE.sub(r"\1", line) if markdown else line)
+        tally.add("Escapes such as &lt; and \\n were undone in {}.", line != written)
+        parts = [line] if line.isprintable() else _HIDDEN_BREAK.sub("\n", line).strip("\n").split("\n")
+        lines += [Line(part, number, number, part) for part in parts]
+    return lines
+
+
+def _without_escapes(line: str) -> str:
+    if not _WRITTEN_BREAK_SIGN.search(line):
+        return _WRITTEN_TABS.sub(lambda tabs: "\t" * (len(tabs[0]) // 2), line)
+    if re.search(r"[A-Za-z]:\\(?![\\nt])", line):  # Backslashes were not doubled, so only the sure ones are escapes.
+        return "\n".join(map(_without_escapes, _WRITTEN_BREAK.split(line)))
+    return _WRITTEN_ESCAPE.sub(_meaning, line)
+
+
+def _meaning(escape: re.Match[str]) -> str:
+    return chr(int(escape[0][2:], 16)) if escape[0][1] == "u" else _MEANINGS.get(escape[0], escape[0][1])

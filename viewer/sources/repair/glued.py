@@ -1,0 +1,100 @@
+"""Records that share a line, and events whose body ran up into their header."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from viewer.sources.repair import phrases
+from viewer.sources.repair.dates import NATIVE, seconds_of_day
+from viewer.sources.repair.line import Line, Tally
+from viewer.sources.stamps import DATE, EPOCH, FIELD, JOB, TIME
+
+_EVENT = re.compile(rf"\d\d\d {JOB} ({DATE}{TIME}) ")
+_TIME = re.compile(rf"(?<=[ T]){TIME}(?= +\S)")
+_DATE = re.compile(rf"(?<![\d/]){DATE}$")
+_EPOCH = re.compile(rf"(?<![\d.])({EPOCH}) {FIELD}")
+_FIELD = re.compile(rf" +{FIELD}")
+_BEFORE_A_DATE = re.compile(r"(?:\b(?:touched|at|since|until|on|from|to|is|was|of|time|expires) |[={(\[\"'@] ?|: )$")
+_BODY_START = re.compile(rf"(?<=\s)(?={phrases.BODY}|\.\.\.\s*$)")
+
+
+def separate(lines: list[Line], tally: Tally) -> list[Line]:
+    dates = {line.written[: line.written.find(":") - 2] for line in lines if line.kind == "daemon"}
+    apart: list[Line] = []
+    in_event = False
+    for line in lines:
+        in_event = line.kind == "event" if line.kind else in_event
+        pieces = list(_records(line, dates, in_event=in_event))
+        in_event = in_event or pieces[-1].kind == "event"
+        tally.add("Several records stood on {}, and were set apart.", len(pieces) > 1)
+        for piece in pieces:
+            parts = _event_lines(piece) if in_event and piece.kind != "daemon" else [piece]
+            tally.add("An event's lines had run together in {}, and were set apart.", len(parts) > 1)
+            apart += parts
+    return apart
+
+
+def _records(line: Line, dates: set[str], *, in_event: bool) -> Iterator[Line]:
+    text, after = line.text, line.stamp[1]
+    starts: dict[int, tuple[int, int]] = {}
+    if text.find(":", after) > 0:
+        starts = {event.start(): event.span(1) for event in _EVENT.finditer(text, after)}
+        if not in_event and not starts:
+            starts = {start: (start, stop) for start, stop in _daemon_stamps(line, dates)}
+    if not starts:
+        yield line
+        return
+    for start, stop in pairwise([0, *sorted(starts.keys() - {0}), len(text)]):
+        piece = line.piece(start, stop)
+        piece.text = piece.text.rstrip()
+        if start in starts:
+            begin, end = starts[start]
+            piece.kind, piece.stamp = "daemon" if begin == start else "event", (begin - start, end - start)
+        else:
+            piece.kind, piece.stamp = line.kind, line.stamp
+        if piece.text:
+            yield piece
+
+
+def _daemon_stamps(line: Line, dates: set[str]) -> Iterator[tuple[int, int]]:
+    text, done = line.text, line.stamp[1]
+    if line.kind and ":" not in line.written:
+        yield from (epoch.span(1) for epoch in _EPOCH.finditer(text, done))
+        return
+    latest = seconds_of_day(line.written)
+    for time in _TIME.finditer(text, done):
+        before = text[max(done, time.start() - 40) : time.start()]
+        # A date that the log has elsewhere is known even where a number runs straight into it.
+        known = [before[-size:] for size in range(11, 3, -1) if before[-size:] in dates]
+        date = known[0] if known else found[0] if (found := _DATE.search(before)) else ""
+        start, now = time.start() - len(date), seconds_of_day(time[0]) or 0
+        if not date or not NATIVE.fullmatch(date + time[0]) or before.endswith("touched " + date):
+            continue
+        follows = known and (latest is None or now >= latest - 2) and not _BEFORE_A_DATE.search(before[: -len(date)])
+        if _FIELD.match(text, time.end()) or follows:
+            yield start, time.end()
+            done, latest = time.end(), now
+
+
+def _event_lines(line: Line) -> list[Line]:
+    text = line.text
+    if line.kind:
+        head = phrases.EVENT_HEAD.match(text, line.stamp[1] + 1)
+        if not head or not text[head.end() :].strip() or not text[head.end()].isspace():
+            return [line]
+        begin = len(text) - len(text[head.end() :].lstrip())
+        cuts = {begin}
+    elif line.joints is None:
+        return [line]
+    else:
+        begin, cuts = len(text) - len(text.lstrip()) + 1, set()
+    cuts |= {cut.start() for cut in _BODY_START.finditer(text, begin)}
+    if not cuts:
+        return [line]
+    parts = [line.piece(start, stop) for start, stop in pairwise([0, *sorted(cuts), len(text)])]
+    parts[0].kind, parts[0].stamp = line.kind, line.stamp
+    for part in parts:
+        part.text = part.text.rstrip()
+        if part is not parts[0] and part.text != "...":
+            part.text = "\t" + part.text
+    return parts

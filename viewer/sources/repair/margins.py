@@ -1,0 +1,197 @@
+"""Where each record starts, and what quoting, grep, a terminal or a log collector put in front of it."""
+
+import re
+from functools import lru_cache
+
+from viewer.sources.repair import phrases
+from viewer.sources.repair.dates import ANY_STAMP, NATIVE
+from viewer.sources.repair.line import Kind, Line, Tally
+from viewer.sources.stamps import EPOCH, FIELD, JOB
+
+_REACH = 600
+"""How far into a line a record is looked for."""
+
+_PLAIN_START = re.compile(
+    rf"(?P<event>\d\d\d {JOB} )?(?P<stamp>{NATIVE.pattern})(?= (?![AP]M\b|[A-Z]{{3,4}} |[+-]\d)|$)"
+)
+_START = re.compile(
+    rf"""(?:(?<!\d)(?P<event>\d\d\d[ ]+{JOB}[ ]+)|(?<![\w/.{{]))
+         (?P<stamp>{ANY_STAMP})(?![\d,}}]|:\S|\.\d)""",
+    re.VERBOSE | re.ASCII,
+)
+_EPOCH_START = re.compile(rf"(?<![\w.#=])(?P<event>)(?P<stamp>{EPOCH})(?= +(?!- |\s)|  (?!\s*- )| ?$)", re.ASCII)
+_EPOCH_SIGN = re.compile(
+    rf"{EPOCH} +(?:{FIELD}|\*\*|DaemonCore)|^[> ]*{EPOCH} +[A-Za-z].*\n[> ]*{EPOCH} ", re.MULTILINE
+)
+_TIME_SIGN = re.compile(r"\d[:.-]\d\d[:.-]\d\d|\d{8}[T _-]\d{6}")
+_FIELD = re.compile(rf" *{FIELD}")
+_OUTER_ISO = re.compile(r"\S+ (?:\S+ \S+: |std(?:out|err) [FP] )?[\d(]")
+_SYSLOG_TAG = re.compile(r" +(?:[\w.-]+ )?(?:ht)?condor\w*(?:\[\d+\])?:(?= )")
+_TOKEN = re.compile(
+    rf"""(?P<sign>[\s>|+*•·`"'\#!»│-]+|</?(?:pre|code|p|br|tt)[ ]?/?>|\{{(?:code|noformat)\}}|b?["']|\[$)
+       | (?P<collector>\[?(?:{ANY_STAMP})\]?(?:[ ]std(?:out|err)[ ][FP]|(?:[ ][\w.-]+)?[ ][\w./@-]+(?:\[\d+\])?:)?
+           | [\w.-]+[ ]+\|[ ] | \[[^\]]{{1,100}}\]:?[ ])
+       | (?P<number>\d+(?:[:\t |→-]|[.)][ ]))
+       | (?P<file>(?:[A-Za-z]:\\[^:]{{1,200}}|[^\s:]{{1,300}}?))(?::|-(?=\d+-|$))""",
+    re.VERBOSE,
+)
+_QUOTE = re.compile(r" {0,4}>(?: ?>)* ?")
+_CLOSING = re.compile(r"\s*(?:```+|</(?:code|pre)>(?:</pre>)?|\{(?:code|noformat)\})\s*$")
+_NUMBERED = re.compile(r" *(?:[^\s:\"<]+[:-])?\d+[:\t-](?!\d\d:)|[^\s:\"<]*(?:[Ll]og|history)[^\s:]*:|[+-]")
+
+
+def peel(lines: list[Line], tally: Tally, *, epochs: bool) -> None:
+    """Mark the lines that start records, and take the margins off them and off the lines that follow them."""
+    record: Line | None = None
+    above = Line("", 0, 0)
+    for position, line in enumerate(lines):
+        following = lines[position + 1].text if position + 1 < len(lines) else ""
+        if start := _record_start(line, record, above, following, epochs):
+            _take_record(line, start)
+            record = line
+        else:
+            _take_margin(line, record, above)
+        if ("```" in line.text or line.text.endswith(("e>", "e}", "t}"))) and (
+            fence := _CLOSING.search(line.text[-60:])
+        ):
+            cut = len(line.text) - len(fence[0])
+            line.text, line.closes = (line.text[:cut], True) if cut else (line.text, False)
+        above = line
+    if record is None:
+        _take_common_margin(lines)
+    tally.add(_REMOVED, sum(bool(line.margin.strip()) or bool(line.kind and line.margin) for line in lines))
+
+
+_REMOVED = "Quoting, indentation, line numbers or file names were taken off the start of {}."
+
+
+def uses_epochs(text: str) -> bool:
+    return bool(_EPOCH_SIGN.search(text))
+
+
+def _record_start(line: Line, record: Line | None, above: Line, following: str, epochs: bool) -> re.Match[str] | None:
+    text = line.text
+    plain = _PLAIN_START.match(text)
+    if plain and (plain["event"] or text[2:3] == "/" or not _OUTER_ISO.match(text, text.find(":"))):
+        return plain
+    starts = list(_START.finditer(text, 0, _REACH))[:3] if _TIME_SIGN.search(text, 0, _REACH) else []
+    if epochs and (epoch := _EPOCH_START.search(text, 0, _REACH)):
+        starts.append(epoch)
+        starts.sort(key=re.Match.start)
+    within = record is not None and bool(above.text.strip()) and not phrases.BREAK.match(above.text)
+    # The last one with only a margin before it, since a log collector puts a time of its own in front.
+    for start in reversed(starts):
+        margin = text[: start.start()]
+        parts = _parts(_masked(margin))
+        if parts is None or (len(starts) > 1 and start is not starts[0] and not text[start.end() :].strip()):
+            continue
+        if within and record and not start["event"] and _is_message(margin, parts, record, text[start.end() :]):
+            continue
+        return start
+    for start in starts:
+        margin, rest = text[: start.start()], text[start.end() :]
+        if record and margin and _masked(margin) == _masked(record.margin):
+            return start
+        introduced = margin.rstrip().endswith((":", "`", ': "', "$", "#")) and not (within and above is record)
+        sure = start["event"] or _FIELD.match(rest)
+        continues = within and not phrases.is_prose(margin) and not introduced
+        alike = _masked(following).startswith((_masked(start[0]), _masked(margin + start[0])))
+        if not continues and rest.strip() and (sure or ((introduced or alike) and NATIVE.fullmatch(start["stamp"]))):
+            return start
+    return None
+
+
+def _is_message(margin: str, parts: frozenset[str], record: Line, rest: str) -> bool:
+    """Whether what looks like a margin and a stamp is only a part of the record above."""
+    if record.kind == "event" and margin == record.margin + "\t":
+        return True
+    if not rest.strip(" \"'") and margin != record.margin:
+        return True
+    worded = parts - {"sign"} and not (_parts(_masked(record.margin)) or frozenset()) - {"sign"}
+    return bool(worded) and "collector" not in parts and not record.lead_in and not phrases.LOG_NAME.search(margin)
+
+
+def _masked(margin: str) -> str:
+    return margin.translate(_DIGITS)
+
+
+_DIGITS = str.maketrans("023456789", "1" * 9)
+
+
+@lru_cache(maxsize=1024)
+def _parts(margin: str) -> frozenset[str] | None:
+    """The sorts of thing that a margin is made of, or None where it is something else."""
+    tokens = _tokens(margin)
+    return None if tokens is None else frozenset(sort for sort, _ in tokens)
+
+
+def _tokens(margin: str) -> list[tuple[str, str]] | None:
+    tokens, position = [], 0
+    while position < len(margin):
+        token = _TOKEN.match(margin, position)
+        if not token:
+            return None
+        sort = next(name for name in ("sign", "collector", "number", "file") if token[name])
+        tokens.append((sort, token[sort]))
+        position = token.end()
+    return tokens
+
+
+def _take_record(line: Line, start: re.Match[str]) -> None:
+    margin, rest = line.text[: start.start()], line.text[start.end() :]
+    kind: Kind = "event" if start["event"] else "daemon"
+    event = " ".join([*start["event"].split(), ""]) if start["event"] else ""
+    if margin:
+        parts = _parts(_masked(margin))
+        if parts is None:
+            line.lead_in = margin
+        elif "file" in parts:
+            line.file = next((text for sort, text in _tokens(margin) or () if sort == "file"), "")
+        if margin.endswith("["):
+            rest = rest.removeprefix("]")
+        for mark in ("`", "**", '"', "'"):
+            if margin.endswith(mark) and rest.rstrip(" ,").endswith(mark) and (mark == "**" or rest.count(mark) % 2):
+                rest = rest.rstrip(" ,").removesuffix(mark)
+    if not NATIVE.fullmatch(start["stamp"]) or "T" in start["stamp"]:
+        tag = _SYSLOG_TAG.match(rest)
+        rest = rest[tag.end() :] if tag else rest[1:] if rest.startswith(": ") else rest
+    line.text = event + start["stamp"] + rest
+    line.kind, line.margin, line.stamp = kind, margin, (len(event), len(event) + len(start["stamp"]))
+
+
+def _take_margin(line: Line, record: Line | None, above: Line) -> None:
+    text = line.text
+    found = _like(_masked(record.margin)).match(text) if record and record.margin else None
+    if not found and ">" in text[:5]:
+        quoted = record is not None and ">" in record.margin
+        # An address that was cut just before its end.
+        if quoted or above.text.rfind("<") <= above.text.rfind(">") or ">" in above.margin:
+            found = _QUOTE.match(text)
+    if found:
+        line.margin, line.text = found[0], text[found.end() :]
+
+
+@lru_cache(maxsize=256)
+def _like(margin: str) -> re.Pattern[str]:
+    """The margin as the lines below a record have it: with other numbers, and grep's "-" for its ":"."""
+    if margin.isspace():
+        return re.compile(rf"{re.escape(margin)}| {{1,{len(margin)}}}")
+    if margin.strip() in ("+", "-"):
+        return re.compile(rf"[+-](?!-) {{0,{len(margin) - 1}}}")
+    core = margin.rstrip("`\"'[")
+    blanks = core[len(core.rstrip()) :]
+    pieces = re.split(r"( *1+|[:-])", core.rstrip())
+    pattern = "".join(
+        r" {0,8}\d{1,12}(?!\d)" if piece.endswith("1") else "[:-]" if piece in (":", "-") else re.escape(piece)
+        for piece in pieces
+    )
+    return re.compile(rf"{pattern}(?:{re.escape(blanks)}|\s*$)")
+
+
+def _take_common_margin(lines: list[Line]) -> None:
+    """Ads have no stamp to find a margin by, so it has to be on nearly every line."""
+    margins = [_NUMBERED.match(line.text) for line in lines]
+    if sum(map(bool, margins)) >= max(3, 0.7 * len(lines)):
+        for line, margin in zip(lines, margins, strict=True):
+            if margin:
+                line.margin, line.text = line.margin + margin[0], line.text[margin.end() :]

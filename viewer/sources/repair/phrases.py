@@ -1,0 +1,89 @@
+"""The words by which a line without a stamp is known: as part of a record, or as something a person wrote."""
+
+import re
+
+EVENT_HEADS = {
+    0: r"Job submitted from host: <[^>]*>",
+    1: r"Job executing on host: <[^>]*>",
+    2: r"\(\d\) Job (?:file not executable|not properly linked for Condor)\.",
+    3: r"Job was checkpointed\.",
+    4: r"Job was evicted\.(?: Code \d+ Subcode -?\d+)?",
+    5: r"Job terminated\.",
+    6: r"Image size of job updated: \d+",
+    7: r"Shadow exception!",
+    9: r"Job was aborted(?: by the user)?\.",
+    10: r"Job was suspended\.",
+    11: r"Job was unsuspended\.",
+    12: r"Job was held\.",
+    13: r"Job was released\.",
+    14: r"Node \d+ executing on host: <[^>]*>",
+    15: r"Node \d+ terminated\.",
+    16: r"POST Script terminated\.",
+    17: r"Job submitted to Globus",
+    18: r"Globus job submission failed!",
+    21: r"(?:Error|Warning|Message) from \S+ on \S+:(?!\S)",
+    22: r"Job disconnected, (?:attempting to reconnect|can not reconnect)",
+    23: r"Job reconnected to \S+",
+    24: r"Job reconnection failed",
+    25: r"Grid Resource Back Up",
+    26: r"Detected Down Grid Resource",
+    27: r"Job submitted to grid resource",
+    28: r"Job ad information event triggered\.",
+    35: r"Cluster submitted from host: <[^>]*>",
+    36: r"Cluster removed",
+    40: r"(?:Entered queue to transfer|Started transferring|Finished transferring) (?:in|out)put files",
+}
+EVENT_HEAD = re.compile("|".join(f"(?P<e{number}>{words})" for number, words in EVENT_HEADS.items()))
+"""The whole first line of an event, after its time."""
+
+BODY = (
+    r"(?:-?\d+ +- +(?:Run|Total|MemoryUsage|ResidentSetSize|ProportionalSetSize)\b"
+    r"|\(\d\) (?:Normal|Abnormal|No core|Corefile|Job |CPU times)|Usr \d+ \d|Code -?\d+ Subcode"
+    r"|Partitionable Resources|(?:Cpus|Disk \(KB\)|Memory \(MB\)|G[Pp][Uu]s\w*(?: \(\w+\))?|Time\w+ \(s\)|IoHeavy) +:"
+    r"|(?:SlotName|DAG Node|GridResource|GridJobId|[RJ]M-Contact|start(?:d|er) address|Reason): "
+    r"|Trying to reconnect to |Can not reconnect to |Job terminated (?:of its own|by )|Seconds spent in queue"
+    r"|Transferring to host|Number of processes actually|(?:CondorScratchDir|Cpus|Disk|GPUs|Memory) = )"
+)
+EVENT_BODY = re.compile(rf"\s*{BODY}")
+ATTRIBUTE = re.compile(r"\s*[A-Za-z_][\w.]* = \S")
+ERROR_STACK = re.compile(r"[A-Z][A-Za-z_]+(?:::\w+)?:-?\d+:")
+HEADERLESS = re.compile(
+    r'" at line \d+ in file |Caught signal \d+|Stack dump for process |Backtrace bt:|\S*\[0x[0-9a-f]+\]$'
+    r"|\S+\(\S*\) ?\[0x[0-9a-f]+\]|MaxLog = |Saving log file to |Now in new log file |dprintf\(\) had a fatal"
+)
+"""What daemons write without a header."""
+ANNOUNCES_TEXT = re.compile(r"(?::|[Aa]nalysis\W*)\s*$")
+
+ELISION = re.compile(
+    r"\s*(?:[\[(<{]? ?(?:\.[. ]{1,20}|:|⋮)[\])>}]?|--|@@ .* @@.*|--More--.*"
+    r"|[\[(<.* -]{1,8}[^\n]{0,40}\b(?i:snip\w*|cut|omitted|skipp\w+|truncated|removed|deleted|repeat\w*|more|etc|later)"
+    r"\b[^\n]{0,40}[\])>.*-])\s*$"
+)
+LOG_NAME = re.compile(r"(?i)log\b|log[._]|\.out\b|history")
+PROMPT = (
+    r"(?:\(\w+\) )?(?:\[[\w.-]+@[^\]]{1,200}\] ?[$#%]|[\w.-]+@[\w.-]+[: ]\S{0,200} ?[$#%>]|[\w.-]+:\S{1,200} \w+\$"
+    r"|-?(?:ba|z)?sh-[\d.]+[$#]|(?:PS )?[A-Z]:\\[^>]{0,200}>(?= ?[a-zA-Z]|$)"
+    r"|[$#%](?= (?:sudo|condor_|cat|grep|tail|head|less|more)))"
+)
+BREAK = re.compile(
+    rf"\s*(?:```|~~~|</?(?:pre|code|details|summary)\b|\{{(?:code|noformat)|==> .* <==|{PROMPT}|-- $"
+    r"|[-=_*#%~+]{3,} ?[A-Za-z][^\n]{0,200}[-=_*#%~+]{3}\s*$|[-=_%~]{8,}\s*$|diff --git |(?:\+\+\+|---) [ab/])"
+)
+"""A fence, a prompt, a rule or a signature: the log ends here."""
+
+_PERSONAL = re.compile(
+    r"(?:^|\s)(?:I|I'm|I've|[Ww]e|[Mm]y|[Oo]ur|[Aa]nyone|[Aa]ny (?:ideas?|help|hints?|suggestions?))[ ,?]"
+    r"|^\s*(?:Thanks?|Thank you|Regards|Best|Kind regards|Cheers|Sincerely|Hi|Hello|Dear|Here|And|But|Then|Meanwhile)\b"
+    r"|\bwrote:\s*$|^[A-Z][a-z']+(?: [\w',]+){2,30}\?\s*$"
+)
+_HEADING = re.compile(
+    r"(?i)[\W\d]{0,8}(?:[\w'()/.,-]+ ){0,12}[\w/\\:.`*(-]{0,120}(?:log|\.out)\b[^=\"]{0,80}:\W{0,3}$"
+    r"|[\W\d]{0,8}(?:the )?(?:shadow|starter|startd?|schedd?|master|negotiator|collector|job|user|event) ?log[\w.]*"
+    r"(?:[ ,]+\(?(?:on|from|of|submit|execute)\b[^=\"]{0,60})?\W{0,8}$"
+)
+
+
+def is_prose(text: str) -> bool:
+    """Whether a line is a person's, even with no blank line to set it off."""
+    text = text[:400]
+    return bool(_PERSONAL.search(text) or _HEADING.match(text.strip()))

@@ -1,0 +1,54 @@
+"""What a file is, from its first bytes."""
+
+import re
+from typing import Literal
+
+from viewer.sources.decoding import wide_encoding
+from viewer.sources.limits import Refused
+
+HEAD = 8192
+
+Packing = Literal["zip", "tar", "7z", "gz", "bz2", "xz", "msg"]
+
+_PACKINGS: dict[bytes, Packing] = {
+    b"PK\x03\x04": "zip",
+    b"PK\x05\x06": "zip",
+    b"7z\xbc\xaf\x27\x1c": "7z",
+    b"\x1f\x8b": "gz",
+    b"\xfd7zXZ\x00": "xz",
+    b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": "msg",
+    **{b"BZh%d" % level: "bz2" for level in range(1, 10)},
+}
+_FOREIGN = {
+    b"%PDF-": "It is a PDF document. Copy the log's text out of it and paste that.",
+    b"\x89PNG": "It is a picture, not text.",
+    b"\xff\xd8\xff": "It is a picture, not text.",
+    b"GIF8": "It is a picture, not text.",
+    b"\x7fELF": "It is a program or a core dump, not a log.",
+    b"MZ\x90": "It is a program, not a log.",
+    b"Rar!\x1a": "It is a RAR archive, which has to be unpacked first.",
+    b"\x28\xb5\x2f\xfd": "It is packed with zstd, which has to be unpacked first.",
+    b"{\\rtf": "It is a rich text document. Save it as plain text, or paste its text.",
+}
+_PACKED_STARTS, _FOREIGN_STARTS = tuple(_PACKINGS), tuple(_FOREIGN)
+_TEXT = bytes(range(32, 256)) + b"\t\n\r\f\b\a\x1b\x1a"
+_STAMPED_LINE = re.compile(rb"(?:^|[\n\0])(?:\d{3} \([-\d.]{5,40}\) )?\d[-\d/]{2,9}[ T]\d\d:\d\d:\d\d")
+
+
+def packing(head: bytes) -> Packing | None:
+    if head.startswith(_PACKED_STARTS):
+        return next(kind for start, kind in _PACKINGS.items() if head.startswith(start))
+    return "tar" if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:157] else None
+
+
+def refuse_foreign(head: bytes) -> None:
+    """Refuse what is neither text nor an archive, before a large file is copied for nothing."""
+    if head.startswith(_FOREIGN_STARTS):
+        raise Refused(next(why for start, why in _FOREIGN.items() if head.startswith(start)))
+    controls = head.translate(None, _TEXT)
+    if not controls or packing(head) or wide_encoding(head) or _STAMPED_LINE.search(head):
+        return
+    # One long run of NULs is what a crash leaves in a log; many short ones are data.
+    scattered = len(controls) - controls.count(0) + len(re.findall(rb"\0+", head))
+    if scattered > max(2, len(head.replace(b"\0", b"")) // 50):
+        raise Refused("It is a binary file, not text.")

@@ -1,0 +1,103 @@
+"""The files that the given paths stand for, and what each is called."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from viewer.progress import Progress
+from viewer.sources import limits
+from viewer.sources.model import Pasted
+from viewer.sources.shared_open import long_path
+
+_SHARING_VIOLATIONS = (32, 33)
+_NOT_A_FILE = "It is a pipe or a device, not a file. To read a pipe, give - and use standard input."
+
+
+@dataclass(frozen=True)
+class Found:
+    name: str
+    path: Path | None = None
+    size: int = 0
+    content: bytes | None = None
+    problem: str | None = None
+
+
+def why_unreadable(error: OSError) -> str:
+    if getattr(error, "winerror", None) in _SHARING_VIOLATIONS:
+        return "Another program has locked it."
+    if isinstance(error, FileNotFoundError):
+        return "It does not exist, or was removed before it could be read."
+    if isinstance(error, PermissionError):
+        return "You have no permission to read it."
+    if error.errno == errno.ELOOP:
+        return "It is a link that leads back to itself."
+    if error.errno == errno.ENOSPC:
+        return "The temporary folder has no room for a copy of it."
+    return f"It could not be read: {(error.strerror or str(error)).rstrip('.')}."
+
+
+def find_files(inputs: Iterable[str | os.PathLike[str] | Pasted], progress: Progress) -> list[Found]:
+    walk = _Walk(progress)
+    found: list[Found] = []
+    for given in inputs:
+        if isinstance(given, Pasted):
+            found.append(Found(given.name, size=len(given.content), content=given.content))
+        elif "\0" in os.fspath(given) or not os.fspath(given):
+            found.append(Found(repr(os.fspath(given)), problem="It is not a possible path."))
+        else:
+            path = Path(os.path.abspath(given))  # noqa: PTH100 (a link keeps the name that the user knows it by)
+            found += walk.visit(path, "", 0) or [Found(path.name, path, problem="The folder is empty.")]
+    return [item for item in found if item is not _SEEN]
+
+
+_SEEN = Found("")
+
+
+class _Walk:
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._folders: set[object] = set()
+        self._files: set[Path] = set()
+        self._count = 0
+
+    def visit(self, path: Path, below: str, depth: int) -> list[Found]:
+        """`below` is the path from the given folder; it is empty for what was given itself."""
+        self._progress.check()
+        self._count += 1
+        name = below or path.name or str(path)
+        try:
+            status = os.stat(long_path(path))  # noqa: PTH116
+            if stat.S_ISDIR(status.st_mode):
+                return list(self._folder(path, name, below, depth, status))
+        except OSError as error:
+            return [Found(name, path, problem=why_unreadable(error))]
+        if not stat.S_ISREG(status.st_mode):
+            return [Found(name, path, problem=_NOT_A_FILE)]
+        if path in self._files:
+            return [_SEEN]
+        self._files.add(path)
+        return [Found(name, path, status.st_size)]
+
+    def _folder(self, path: Path, name: str, below: str, depth: int, status: os.stat_result) -> Iterator[Found]:
+        # Some network drives give every file the number 0.
+        identity = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+        if identity in self._folders:
+            linked = below and os.path.realpath(path) != str(Path(os.path.realpath(path.parent), path.name))
+            yield Found(name, path, problem="It is a link to a folder that was already read.") if linked else _SEEN
+            return
+        if depth > limits.MAX_FOLDER_DEPTH:
+            yield Found(name, path, problem=f"It lies deeper than the limit of {limits.MAX_FOLDER_DEPTH} folders.")
+            return
+        self._folders.add(identity)
+        with os.scandir(long_path(path)) as listing:
+            # Links come last, so that a folder is read under its own name.
+            entries = sorted((entry.is_symlink(), entry.name) for entry in listing)
+        for _, entry in entries:
+            if self._count > limits.MAX_FILES:
+                problem = f"The rest of this folder was left out: the limit is {limits.MAX_FILES:,} files."
+                yield Found(name, path, problem=problem)
+                return
+            yield from self.visit(path / entry, f"{below}/{entry}" if below else entry, depth + 1)
