@@ -36,7 +36,7 @@ class FetchRequest(NamedTuple):
 
 
 def default_folder() -> Path:
-    return user_data_path("condor-timeline", appauthor=False) / "fetched"
+    return user_data_path("CondorTimeline", appauthor=False) / "fetched"
 
 
 class FetchDialog(QDialog):

@@ -1,21 +1,25 @@
 """Fetch logs from the hosts of a live pool into a folder for each host."""
 
+import ipaddress
 import re
+import socket
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from viewer.progress import Progress
 from viewer.sources.live import fetchlog, lognames
-from viewer.sources.live.fetchlog import Call, Reason, Refusal
+from viewer.sources.live.fetchlog import Call, Daemon, Reason, Refusal
 from viewer.sources.live.local import find_tool
 
 TIME_LIMIT_S = 120.0
 """For each host."""
 _HOSTS_AT_ONCE = 6
+_DAEMONS: tuple[Daemon, ...] = ("master", "startd", "schedd")
 
 _SENTENCES: dict[Reason, str] = {
     "bad-name": "Nothing was fetched",
@@ -90,6 +94,7 @@ class _Visit:
         self._report = report
         self._files: dict[str, Path] = {}
         self._answered = False
+        self._made_folder = False
 
     def fetch(self, logs: Sequence[str] | None) -> Fetched:
         wanted = list(logs or lognames.DAEMON_LOGS)
@@ -105,8 +110,10 @@ class _Visit:
             failure = _failure(refusal, first)
         except OSError as error:
             failure = _failure(Refusal("cannot-write", f"{self._folder}: {error.strerror or error}"), first)
-        if self._folder.is_dir() and not any(self._folder.iterdir()):
-            self._folder.rmdir()
+        finally:
+            if self._made_folder and not self._files:
+                with suppress(OSError):
+                    self._folder.rmdir()
         self._report(f"Finished with {first.host}", 1.0)
         return Fetched(first.host, self._folder, tuple(self._files.values()), failure)
 
@@ -137,7 +144,9 @@ class _Visit:
         tool = find_tool("condor_fetchlog")
         if tool is None:
             raise Refusal("not-installed")
-        self._folder.mkdir(parents=True, exist_ok=True)
+        if not self._folder.is_dir():
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._made_folder = True
         with tempfile.TemporaryDirectory(prefix=".fetching-", dir=self._folder) as scratch:
             partial = Path(scratch, "log")
             try:
@@ -155,7 +164,7 @@ class _Visit:
         """The master is asked first. Where it is down or unknown, the startd or the schedd may still answer."""
         calls = [self._call]
         if not self._answered:
-            calls += [replace(self._call, daemon="startd"), replace(self._call, daemon="schedd")]
+            calls = [replace(self._call, host=_name_of(self._call.host), daemon=daemon) for daemon in _DAEMONS]
         silences = []
         for call in calls:
             try:
@@ -172,6 +181,14 @@ class _Visit:
                 self._call, self._answered = call, True
                 return
         raise next((refusal for refusal in silences if refusal.reason == "no-answer"), silences[0])
+
+
+def _name_of(host: str) -> str:
+    """Old logs name a host only by its address, but the collector knows it only by its name."""
+    try:
+        return socket.gethostbyaddr(str(ipaddress.ip_address(host)))[0]
+    except (OSError, ValueError):
+        return host
 
 
 def _failure(refusal: Refusal, call: Call) -> Failure:

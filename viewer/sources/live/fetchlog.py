@@ -1,16 +1,17 @@
 """One run of HTCondor's condor_fetchlog: checked arguments in, a file or a reason out."""
 
 import re
-import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL, Popen, TimeoutExpired
 from typing import BinaryIO, Literal
 
 from viewer.progress import Progress
 from viewer.sources.live.local import NO_WINDOW, tool_environment
 
+Daemon = Literal["master", "startd", "schedd"]
 Reason = Literal[
     "bad-name", "not-installed", "denied", "unknown-host", "no-answer", "no-such-log", "cannot-write", "failed"
 ]
@@ -20,7 +21,8 @@ Reason = Literal[
 _NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,251}[A-Za-z0-9])?"
 _HOST = re.compile(rf"(?:{_NAME}@)?{_NAME}|[0-9A-Fa-f]{{0,4}}(?::[0-9A-Fa-f]{{0,4}}){{2,7}}")
 _POOL = re.compile(rf"{_NAME}(?::[0-9]{{1,5}})?")
-_LOG = re.compile(r"[A-Z][A-Z_]{0,40}(?:\.[A-Za-z0-9_]{1,40}){0,4}")
+# For PER_JOB_HISTORY_DIR the tool would write files of the host's naming into the current folder.
+_LOG = re.compile(r"(?!.*PER_JOB_HISTORY_DIR)[A-Z][A-Z_]{0,40}(?:\.[A-Za-z0-9_]{1,40}){0,4}")
 
 # The tool exits with 1 or 255 whatever went wrong, so only its words tell (src/condor_tools/fetch_log.cpp).
 # A daemon that refuses a command hangs up without a reply; -debug adds what the security layer saw.
@@ -47,7 +49,7 @@ class Call:
     log: str
     """The tool's name for it, such as "STARTER.slot1.old"."""
     pool: str | None = None
-    daemon: Literal["master", "startd", "schedd"] = "master"
+    daemon: Daemon = "master"
     """Which daemon is asked. Each can send any log of its host."""
 
     def arguments(self) -> list[str]:
@@ -65,9 +67,9 @@ def run(tool: Path, call: Call, output: BinaryIO, deadline: float, progress: Pro
     command = [str(tool), "-debug", *call.arguments()]
     with tempfile.TemporaryFile() as errors:
         try:
-            process = subprocess.Popen(
+            process = Popen(
                 command,
-                stdin=subprocess.DEVNULL,
+                stdin=DEVNULL,
                 stdout=output,
                 stderr=errors,
                 env=tool_environment(),
@@ -87,13 +89,13 @@ def refusal_from(errors: str) -> Refusal:
     return Refusal(reason, " ".join((own_words or lines)[:3]))
 
 
-def _wait(process: subprocess.Popen[bytes], deadline: float, progress: Progress) -> int:
+def _wait(process: "Popen[bytes]", deadline: float, progress: Progress) -> int:
     """The tool's own limit is twenty minutes, so we keep ours."""
     try:
         while time.monotonic() < deadline:
             try:
                 return process.wait(0.1)
-            except subprocess.TimeoutExpired:
+            except TimeoutExpired:
                 progress.check()
         raise Refusal("no-answer", "the time limit ran out")
     finally:

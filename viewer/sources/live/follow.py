@@ -11,10 +11,13 @@ from typing import BinaryIO
 
 from viewer.progress import Progress
 from viewer.sources import read_snapshot, read_sources
-from viewer.sources.live.growing import BLOCK, GrowingCopy
+from viewer.sources.limits import Refused
+from viewer.sources.live.growing import GrowingCopy
 from viewer.sources.live.trail import HEAD, Trail, shared_length
 from viewer.sources.model import Pasted, Source
-from viewer.sources.shared_open import open_shared
+from viewer.sources.shared_open import long_path, open_shared
+from viewer.sources.sniffing import refuse_foreign
+from viewer.sources.walking import find_files
 
 POLL_INTERVAL_S = 0.5
 HALF_LINE_WAIT_S = 10.0
@@ -39,14 +42,16 @@ class Follower:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         """`sources` are what has been read so far. Those that `inputs` did not give are passed through."""
-        self._inputs = list(dict.fromkeys(Path(item).absolute() for item in inputs if not isinstance(item, Pasted)))
+        paths = (os.path.abspath(item) for item in inputs if not isinstance(item, Pasted))  # noqa: PTH100
+        self._inputs = list(dict.fromkeys(map(Path, paths)))
         self._clock = clock
         self._trails: list[Trail] = []
         self._at: dict[Path, Trail] = {}
         self._displaced: list[Trail] = []
         """Trails whose name another file has taken. They may yet turn up under a new one."""
         self._stamps: dict[Path, _Stamp] = {}
-        self._opened: dict[Path, Source] = {}
+        self._opened: dict[Path, float | None] = {}
+        """The files that had been read before, and when each had then been modified."""
         self._places: dict[Path, tuple[str, str]] = {}
         """For each path, its name in the case and its `Source.folder`."""
         self._names = {source.name for source in sources}
@@ -61,10 +66,12 @@ class Follower:
         progress = progress or Progress()
         unreachable = []
         for root in self._inputs:
-            found = list(self._files(root))
+            found = list(self._files(root, progress))
             # A share that is no longer mounted leaves an empty folder.
             if not found and (not os.path.isdir(root) or any(root in path.parents for path in self._at)):  # noqa: PTH112
                 unreachable.append(root)
+            elif found and found[0][0] != root and root in self._at and os.path.isdir(root):  # noqa: PTH112
+                self._trails.remove(self._at.pop(root))  # It said that the folder was empty.
             for path, status in found:
                 progress.check()
                 try:
@@ -77,7 +84,7 @@ class Follower:
         return self._publish()
 
     def _adopt(self, source: Source) -> None:
-        path = source.path.absolute() if source.path else None
+        path = source.path
         if path is None:
             self._trails.append(Trail(Path(), sources=(source,)))
         elif trail := self._at.get(path):
@@ -85,25 +92,24 @@ class Follower:
         else:
             trail = self._at[path] = Trail(path, GrowingCopy(source.text), (source,), source.text.size)
             self._trails.append(trail)
-            self._opened[path] = replace(source, text=GrowingCopy().whole, passages=())
+            self._opened[path] = source.modified
             if path.name in source.name.rpartition("/")[2]:
                 self._places[path] = (source.name, source.folder)
 
-    def _files(self, root: Path) -> Iterator[tuple[Path, os.stat_result]]:
+    def _files(self, root: Path, progress: Progress) -> Iterator[tuple[Path, os.stat_result]]:
         if os.path.isdir(root):  # noqa: PTH112 (Path.is_dir raises for a share that is away)
-            for folder, folders, names in os.walk(root):
-                folders[:] = sorted(name for name in folders if not name.startswith("."))
-                paths = (Path(folder, name) for name in sorted(names))
-                yield from _regular(path for path in paths if path in self._at or not path.name.startswith("."))
+            for item in find_files([root], progress):
+                # Programs that copy files keep the unfinished one under a hidden name.
+                if item.path and (item.path in self._at or "/." not in f"/{item.name}"):
+                    yield from _regular([item.path])
             return
         yield from _regular([root])
         # A single file's last lines go with it when it is rotated. Parts older than what was opened were not asked for.
-        opened = self._opened.get(root)
-        if opened and opened.modified:
+        if since := self._opened.get(root):
             rotated = re.compile(re.escape(root.name) + _ROTATED)
             names = next(os.walk(root.parent), ("", [], []))[2]
             parts = _regular(root.with_name(name) for name in sorted(names) if rotated.fullmatch(name))
-            yield from ((path, status) for path, status in parts if status.st_mtime >= opened.modified)
+            yield from ((path, status) for path, status in parts if status.st_mtime >= since)
 
     def _look_at(self, path: Path, status: os.stat_result, root: Path, progress: Progress) -> None:
         stamp = (status.st_size, status.st_mtime_ns, status.st_ino)
@@ -112,15 +118,14 @@ class Follower:
         busy = trail and trail.grew_at is not None and self._clock() - trail.grew_at < _BUSY_S
         if stamp == self._stamps.get(path) and not busy:
             return
-        opened = None if path in self._stamps else self._opened.get(path)
-        untouched = opened is not None and opened.modified == status.st_mtime
+        untouched = path not in self._stamps and self._opened.get(path) == status.st_mtime
         if path not in self._places:
             self._places[path] = self._place_for(path, root)
         with open_shared(path) as file:
             head = file.read(HEAD)
             size = file.seek(0, os.SEEK_END)
             own = trail is not None and trail.is_in(file, head, size)
-            is_text = b"\0" not in head.rstrip(b"\0")
+            is_text = _is_text(head)
             if own or (is_text and head.strip(b"\0") and not untouched):
                 trail = trail if own and trail else self._trail_for(path, file, head, size)
                 if is_text and trail.read_on(file, size):
@@ -208,7 +213,10 @@ class Follower:
             name, folder = self._places[trail.path]
             stamp = self._stamps.get(trail.path)
             modified = stamp[1] // 10**9 + stamp[1] % 10**9 * 1e-9 if stamp else None
-            trail.sources = tuple(read_snapshot(name, raw, path=trail.path, folder=folder, modified=modified))
+            sources = read_snapshot(name, raw, path=trail.path, folder=folder, modified=modified)
+            # A job's output that grows beside its log is no reason to build the case again.
+            if _skipped(sources) != _skipped(trail.sources) or not all(source.skipped for source in sources):
+                trail.sources = tuple(sources)
             trail.shown = raw.size
 
     def _keep_what_is_gone(self, trail: Trail) -> None:
@@ -225,9 +233,7 @@ class Follower:
         source = trail.sources[0]
         name = source.name if source.path is None else self._unique(source.name, "{name}.kept{number}", bare=False)
         if shared:
-            trail.copy = GrowingCopy()
-            for start in range(shared, text.size, BLOCK):
-                trail.copy.append(text.read(start, start + BLOCK))
+            trail.copy = GrowingCopy(text.part(shared))
             trail.shown = trail.copy.whole.size
             source = next(iter(read_snapshot(name, trail.copy.whole, folder=source.folder, modified=source.modified)))
         if shared or source.path:
@@ -242,11 +248,23 @@ class Follower:
         )
 
 
+def _is_text(head: bytes) -> bool:
+    try:
+        refuse_foreign(head.rstrip(b"\0"))
+    except Refused:
+        return False
+    return b"\0" not in head.rstrip(b"\0")
+
+
+def _skipped(sources: Iterable[Source]) -> list[tuple[str, str | None]]:
+    return [(source.name, source.skipped) for source in sources]
+
+
 def _regular(paths: Iterable[Path]) -> Iterator[tuple[Path, os.stat_result]]:
     """Not pipes or sockets, on which opening would wait for ever."""
     for path in paths:
         try:
-            status = path.stat()
+            status = os.stat(long_path(path))  # noqa: PTH116
         except OSError:
             continue
         if stat.S_ISREG(status.st_mode):

@@ -5,55 +5,51 @@ import threading
 import weakref
 from typing import BinaryIO, cast
 
-from viewer.sources.snapshot import Snapshot
+from viewer.sources.snapshot import BLOCK, Snapshot
 
-BLOCK = 1 << 22
 _IN_MEMORY = 1 << 20
 
 
-class _Spool:
-    """A temporary file that is only ever appended to. It goes when the last snapshot of it does."""
+class _File:
+    """A temporary file that is only appended to. Its snapshots hold it as their lock, and it goes with the last."""
 
     def __init__(self) -> None:
-        self.file = cast(BinaryIO, tempfile.TemporaryFile())  # noqa: SIM115
-        self.lock = threading.Lock()
-        weakref.finalize(self, self.file.close)
+        self._file = cast(BinaryIO, tempfile.TemporaryFile(prefix="condor-timeline-"))  # noqa: SIM115
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
 
-    def write(self, offset: int, data: bytes) -> None:
-        with self.lock:
-            self.file.seek(offset)
-            self.file.write(data)
-            self.file.flush()
+    def __enter__(self) -> None:
+        self._lock.acquire()
 
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
 
-class _Beginning(Snapshot):
-    """The first `size` bytes of a spool."""
-
-    def __init__(self, spool: _Spool, size: int) -> None:
-        self._spool = spool
-        self._content = spool.file
-        self._lock = spool.lock
-        self.size = size
+    def write(self, offset: int, data: bytes) -> Snapshot:
+        """Returns all up to the end of `data`. An offset is given because a write that failed may have left bytes."""
+        with self:
+            self._file.seek(offset)
+            self._file.write(data)
+            self._file.flush()
+        return Snapshot(self._file, self).part(0, offset + len(data))
 
 
 class GrowingCopy:
     def __init__(self, first: Snapshot | None = None) -> None:
         """`first` is not copied until something is added to it."""
         self.whole = first or Snapshot(b"")
-        self._spool: _Spool | None = None
+        self._file: _File | None = None
 
     def append(self, data: bytes) -> None:
         size = self.whole.size
         if size + len(data) <= _IN_MEMORY:
             self.whole = Snapshot(self.whole.read() + data)
             return
-        if self._spool is None:
-            spool = _Spool()
+        if self._file is None:
+            file = _File()
             for start in range(0, size, BLOCK):
-                spool.write(start, self.whole.read(start, start + BLOCK))
-            self._spool = spool
-        self._spool.write(size, data)
-        self.whole = _Beginning(self._spool, size + len(data))
+                file.write(start, self.whole.read(start, start + BLOCK))
+            self._file = file
+        self.whole = self._file.write(size, data)
 
     def whole_lines(self) -> Snapshot:
         """Without a last line that has not been ended yet."""
@@ -64,6 +60,4 @@ class GrowingCopy:
                 stop = start + found + 1
                 break
             stop = start
-        if stop == self.whole.size:
-            return self.whole
-        return _Beginning(self._spool, stop) if self._spool else Snapshot(self.whole.read(0, stop))
+        return self.whole.part(0, stop)

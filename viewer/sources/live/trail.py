@@ -8,15 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
-from viewer.sources.live.growing import BLOCK, GrowingCopy
+from viewer.sources.live.growing import GrowingCopy
 from viewer.sources.model import Source
-from viewer.sources.snapshot import Snapshot
+from viewer.sources.snapshot import BLOCK, Snapshot
 
 HEAD = 1024
 _TAIL = 2048
 # The schedd rewrites this first line of the global event log in place, at the same length, when it rotates the file.
 _EVENT_LOG_HEADER = re.compile(rb"008 [^\n]*Global JobLog:[^\n]*\n")
-_TIME_OF_DAY = re.compile(rb"\d:\d\d:\d\d|^\(?\d{10}\b|^\w+ = \d{10}$", re.MULTILINE)
 
 
 @dataclass(eq=False)
@@ -61,8 +60,7 @@ class Trail:
         """Its text, if it is a single log. Archives and status files are not worth keeping once they are replaced."""
         if len(self.sources) != 1 or self.sources[0].skipped:
             return None
-        text = self.sources[0].text
-        return text if _TIME_OF_DAY.search(text.read(0, 1 << 16)) else None
+        return self.sources[0].text
 
 
 def shared_length(one: Snapshot, other: Snapshot) -> int:
