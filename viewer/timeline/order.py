@@ -9,32 +9,39 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from viewer.case import Line
 
+    Pair = tuple[Line, Line]
 
-def causal_order(lines: Iterable[Line], links: Iterable[tuple[Line, Line]]) -> list[Line]:
+
+def causal_order(lines: Iterable[Line], links: Iterable[Pair], wishes: Iterable[Pair] = ()) -> list[Line]:
     """By time. Within one stamp, each log keeps its own order and a cause comes before its effect.
 
-    Whatever that leaves open stays as it is in `lines`.
+    `wishes` are pairs that should be in order too, where that allows. What is still open stays as it is in `lines`.
     """
-    causes: dict[Line, list[Line]] = {}
-    for cause, effect in links:
-        causes.setdefault(effect, []).append(cause)
+    causes, wished = _by_second(links), _by_second(wishes)
     ordered: list[Line] = []
     for _, same_stamp in groupby(sorted(dict.fromkeys(lines), key=lambda line: line.time), lambda line: line.time):
-        ordered += _untie(list(same_stamp), causes)
+        ordered += _untie(list(same_stamp), causes, wished)
     return ordered
 
 
-def _untie(lines: list[Line], causes: dict[Line, list[Line]]) -> list[Line]:
-    if len(lines) == 1:
-        return lines
+def _by_second(pairs: Iterable[Pair]) -> dict[Line, list[Line]]:
+    firsts: dict[Line, list[Line]] = {}
+    for first, second in pairs:
+        if first != second:
+            firsts.setdefault(second, []).append(first)
+    return firsts
+
+
+def _untie(lines: list[Line], causes: dict[Line, list[Line]], wished: dict[Line, list[Line]]) -> list[Line]:
     as_written = sorted(lines, key=lambda line: (line.log.index, line.row))
     above = {after: before for before, after in pairwise(as_written) if before.log is after.log}
     waiting = dict.fromkeys(lines)
     ordered = []
     while waiting:
-        free = [line for line in waiting if above.get(line) not in waiting]
-        # Links can contradict each other; the order in which a log was written cannot.
-        ready = next((line for line in free if not any(cause in waiting for cause in causes.get(line, ()))), free[0])
-        ordered.append(ready)
-        del waiting[ready]
+        ready = [line for line in waiting if above.get(line) not in waiting]
+        # Links and wishes can contradict each other; the order in which a log was written cannot.
+        for earlier in (causes, wished):
+            ready = [line for line in ready if waiting.keys().isdisjoint(earlier.get(line, ()))] or ready
+        ordered.append(ready[0])
+        del waiting[ready[0]]
     return ordered

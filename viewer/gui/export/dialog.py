@@ -1,0 +1,173 @@
+"""The dialog that exports a picture, with a preview of what will be written."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QGroupBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QRadioButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from viewer.gui.export.files import copy_picture, render, save_picture
+from viewer.gui.export.pages import lettering_for, picture_of
+from viewer.gui.export.printing import print_preview, show_error
+from viewer.reports.anonymise import Anonymiser
+from viewer.timeline.flow import WIDTH
+from viewer.timeline.subject import Subject
+
+_FORMATS = {".png": "&PNG, for mail and chat", ".svg": "S&VG, for drawing programs", ".pdf": "P&DF, in pages"}
+_PREVIEW_SCALE = 0.8
+
+
+def export_dialog(subject: Subject, parent: QWidget | None) -> Path | None:
+    """Offers each scope that `subject` has the parts for. Returns the file that was written, if any."""
+    dialog = ExportDialog(subject, parent)
+    dialog.exec()
+    dialog.deleteLater()
+    return dialog.saved
+
+
+class ExportDialog(QDialog):
+    _folder: Path | None = None
+
+    def __init__(self, subject: Subject, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export a picture")
+        self.saved: Path | None = None
+        self._scopes = _scopes(subject)
+        self._given_mask = subject.mask
+        self.scope, self.format = QButtonGroup(self), QButtonGroup(self)
+        self.report = QCheckBox("Add the &explanations and evidence")
+        self.report.setChecked(subject.report)
+        self.anonymise = QCheckBox("A&nonymise hosts, users and paths")
+        self.anonymise.setChecked(subject.mask is not None)
+        self.words = QLineEdit(placeholderText="More words to hide, with commas")
+        self.words.setAccessibleName("More words to hide")
+        self.preview = QLabel()
+        self.preview.setAccessibleName("Preview")
+
+        choices = QVBoxLayout()
+        choices.addWidget(_choice("Show", list(self._scopes), self.scope))
+        choices.addWidget(_choice("Format", list(_FORMATS.values()), self.format))
+        secrets = QLabel("Claim ids, keys and passwords are always removed.", wordWrap=True)
+        for widget in (self.report, self.anonymise, self.words, secrets):
+            choices.addWidget(widget)
+        choices.addStretch()
+        scroller = QScrollArea(alignment=Qt.AlignmentFlag.AlignHCenter)
+        scroller.setWidget(self.preview)
+        scroller.setMinimumWidth(round(WIDTH * _PREVIEW_SCALE) + 24)
+        body = QHBoxLayout()
+        body.addLayout(choices)
+        body.addWidget(scroller, 1)
+        layout = QVBoxLayout(self)
+        layout.addLayout(body)
+        layout.addWidget(self._buttons())
+        self.resize(self.sizeHint().width(), 600)
+
+        self.scope.idToggled.connect(lambda _, checked: checked and self._refresh())
+        for changed in (self.report.toggled, self.anonymise.toggled, self.words.editingFinished):
+            changed.connect(self._refresh)
+        self._refresh()
+
+    def subject(self) -> Subject:
+        subject = list(self._scopes.values())[self.scope.checkedId()]
+        mask = None
+        if self.anonymise.isChecked():
+            words = [word.strip() for word in self.words.text().split(",") if word.strip()]
+            mask = (
+                self._given_mask
+                if self._given_mask and not words
+                else Anonymiser(subject.case, subject.job, words=words)
+            )
+        return replace(subject, mask=mask, report=self.report.isChecked())
+
+    def _buttons(self) -> QDialogButtonBox:
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.save_button = buttons.addButton("&Save…", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.copy_button = buttons.addButton("&Copy", QDialogButtonBox.ButtonRole.ActionRole)
+        self.print_button = buttons.addButton("P&rint…", QDialogButtonBox.ButtonRole.ActionRole)
+        self.save_button.setDefault(True)
+        buttons.accepted.connect(self._save)
+        buttons.rejected.connect(self.reject)
+        self.copy_button.clicked.connect(self._copy)
+        self.print_button.clicked.connect(lambda: print_preview(self.subject(), self))
+        return buttons
+
+    def _refresh(self) -> None:
+        self.words.setEnabled(self.anonymise.isChecked())
+        subject, ratio = self.subject(), self.devicePixelRatioF()
+        pixmap = QPixmap.fromImage(render(picture_of(subject, lettering_for(subject)), _PREVIEW_SCALE * ratio))
+        pixmap.setDevicePixelRatio(ratio)
+        self.preview.setPixmap(pixmap)
+        self.preview.adjustSize()
+
+    def _copy(self) -> None:
+        copy_picture(self.subject())
+        self.accept()
+
+    def _save(self) -> None:
+        subject, suffix = self.subject(), list(_FORMATS)[self.format.checkedId()]
+        documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+        proposal = (ExportDialog._folder or documents) / f"{_file_name(subject)}{suffix}"
+        name, _ = QFileDialog.getSaveFileName(
+            self, "Save the picture", str(proposal), f"{suffix[1:].upper()} (*{suffix})"
+        )
+        if not name:
+            return
+        path = Path(name)
+        if path.suffix.lower() not in _FORMATS:
+            path = path.with_name(path.name + suffix)
+            # The file dialog asked about another name than this one.
+            if path.exists():
+                show_error(self, f"{path} exists. To replace it, choose it by its full name.")
+                return
+        try:
+            save_picture(subject, path)
+        except OSError as error:
+            show_error(self, str(error))
+            return
+        ExportDialog._folder, self.saved = path.parent, path
+        self.accept()
+
+
+def _scopes(subject: Subject) -> dict[str, Subject]:
+    scopes = {}
+    if job := subject.job:
+        scopes[f"&Job {job.id}"] = replace(subject, attempt=None, span=None)
+        if subject.attempt and len(job.attempts) > 1:
+            scopes[f"&Attempt {subject.attempt.number:,}"] = replace(subject, span=None)
+    pool = {"The p&ool": replace(subject, job=None, attempt=None, span=None)}
+    span = {"The vis&ible span": subject} if subject.span else {}
+    return scopes | span | pool if subject.job else pool | span
+
+
+def _choice(title: str, labels: list[str], group: QButtonGroup) -> QGroupBox:
+    box = QGroupBox(title)
+    layout = QVBoxLayout(box)
+    for number, label in enumerate(labels):
+        button = QRadioButton(label)
+        button.setChecked(number == 0)
+        group.addButton(button, number)
+        layout.addWidget(button)
+    return box
+
+
+def _file_name(subject: Subject) -> str:
+    name = f"job-{subject.job.id}" if subject.job else "pool"
+    if subject.attempt and not subject.span:
+        name += f"-attempt-{subject.attempt.number}"
+    return re.sub(r"[^\w.-]", "_", subject.mask(name) if subject.mask else name)

@@ -1,0 +1,40 @@
+"""What the user's own doing adds to a frame: the selected line, and a measured span."""
+
+from viewer import wording
+from viewer.timeline.axis import Frame
+from viewer.timeline.lettering import Lettering
+from viewer.timeline.ruler import RULER_HEIGHT
+from viewer.timeline.scene import SMALL_BOLD, Badge, Box, Rect, Scene, Stroke
+
+
+def mark_line(scene: Scene, frame: Frame, place: float, number: int | None) -> None:
+    """A ring round its marker, if it has one, and a rule through all lanes."""
+    badge = next((each for each in scene.front if isinstance(each, Badge) and each.number == number), None)
+    x, bottom = frame.x(place), scene.height - RULER_HEIGHT
+    if frame.shows(x):
+        scene.back.append(Stroke(((x, 24), (x, bottom)), "accent", 1.2))
+    if badge:
+        ring = badge.rect.grown(3, 3)
+        scene.back += [
+            Box(ring, "accent", None, ring.width / 2),
+            Box(ring.grown(-1.8, -1.8), "surface", None, ring.width / 2),
+        ]
+
+
+def mark_span(scene: Scene, frame: Frame, lettering: Lettering, places: tuple[float, float]) -> None:
+    if not (visible := frame.clip(*(frame.x(place) for place in sorted(places)))):
+        return
+    (left, right), bottom = visible, scene.height - RULER_HEIGHT
+    scene.back.insert(0, Box(Rect(left, 0, right - left, bottom), "selection"))
+    scene.front += [Stroke(((x, 0), (x, bottom)), "accent", 1.2) for x in (left, right)]
+    scene.front.append(Stroke(((left, bottom), (right, bottom)), "accent", 2))
+    words = lettering.shown(span_length(frame, places))
+    half = lettering.measure(words, SMALL_BOLD) / 2 + 8
+    x = min(max((left + right) / 2, half), scene.width - half)
+    text = lettering.text(words, SMALL_BOLD, "on_tone", x, bottom - 1, 0.5)
+    scene.front += [Box(text.rect.grown(7, 2), "accent", None, 8), text]
+
+
+def span_length(frame: Frame, places: tuple[float, float]) -> str:
+    seconds = abs(frame.axis.time(places[1]) - frame.axis.time(places[0]))
+    return wording.duration(seconds) if seconds >= 1 else "under 1 s"

@@ -1,0 +1,193 @@
+"""What the canvas shows, a job or the pool, laid out for its size."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+from viewer import wording
+from viewer.gui.timeline.painter import measure
+from viewer.timeline.attempt_row import attempt_tip
+from viewer.timeline.axis import Axis, Frame
+from viewer.timeline.display import TimeDisplay
+from viewer.timeline.job_plan import JobPlan
+from viewer.timeline.job_scene import job_frame, job_scene, plot_width
+from viewer.timeline.lanes import ATTEMPT_ROW, Lanes
+from viewer.timeline.lettering import Lettering
+from viewer.timeline.markers import Marker
+from viewer.timeline.pool_plan import PoolPlan
+from viewer.timeline.pool_scene import NAMED_LANE, PoolLanes, pool_frame, pool_scene, pool_spot
+from viewer.timeline.scene import Box, Rect, Scene, Spot
+
+if TYPE_CHECKING:
+    from viewer.case import Attempt, Case, Job, Line
+
+LETTERING = Lettering(measure)
+
+
+class Stage(ABC):
+    case: Case
+    axis: Axis
+    width = height = 0.0
+    offset = 0
+    """How far the scene is scrolled, in pixels."""
+
+    @abstractmethod
+    def resize(self, width: float, height: float) -> None: ...
+
+    @abstractmethod
+    def frame(self, first: float, last: float) -> Frame: ...
+
+    @abstractmethod
+    def scene(self, frame: Frame, display: TimeDisplay) -> Scene: ...
+
+    @abstractmethod
+    def spot_at(self, scene: Scene, frame: Frame, display: TimeDisplay, x: float, y: float) -> Spot | None: ...
+
+    @abstractmethod
+    def place(self, line: Line) -> float | None:
+        """None for a line from before or after the timeline."""
+
+    @abstractmethod
+    def ending(self) -> tuple[float, float]:
+        """The range of places in which things come to their end."""
+
+    @abstractmethod
+    def scrolling(self) -> tuple[int, int, int]:
+        """For the scroll bar: where the view starts, how much it holds, and how much there is."""
+
+    @abstractmethod
+    def scroll_to(self, value: int) -> None: ...
+
+    @abstractmethod
+    def describe(self) -> str:
+        """For a screen reader."""
+
+    def _covers(self, line: Line) -> bool:
+        return bool(self.axis.times[0] <= line.time <= self.axis.times[-1])
+
+
+class JobStage(Stage):
+    def __init__(self, job: Job, attempt: Attempt | None, to_scale: bool) -> None:
+        self.case, self.job, self.attempt, self.to_scale = job.case, job, attempt, to_scale
+
+    def resize(self, width: float, height: float) -> None:
+        if width != self.width:
+            self.plan = JobPlan(self.job, self.attempt, plot_width(width), to_scale=self.to_scale)
+            self.axis = self.plan.axis
+        self.width, self.height = width, height
+        self.lanes = Lanes(self.plan, height)
+        self.scroll_to(self.offset)
+
+    def scrolling(self) -> tuple[int, int, int]:
+        return self.offset, int(self.height), int(self.lanes.height)
+
+    def scroll_to(self, value: int) -> None:
+        self.offset = max(min(value, int(self.lanes.height) - int(self.height)), 0)
+
+    def marker_after(self, line: Line | None, direction: int) -> Marker | None:
+        """The next marker to the right, or with a `direction` of -1 to the left."""
+        place = self.place(line) if line else None
+        ahead = sorted(self.plan.markers, key=lambda each: self.plan.place(each.line) * direction)
+        return next(
+            (each for each in ahead if place is None or (self.plan.place(each.line) - place) * direction > 0), None
+        )
+
+    def frame(self, first: float, last: float) -> Frame:
+        return job_frame(self.plan, self.width, first, last)
+
+    def scene(self, frame: Frame, display: TimeDisplay) -> Scene:
+        return job_scene(self.plan, self.lanes, frame, LETTERING, display)
+
+    def spot_at(self, scene: Scene, frame: Frame, display: TimeDisplay, x: float, y: float) -> Spot | None:
+        spot = scene.spot_at(x, y)
+        exact = spot and (spot.attempt is not None or spot.line or spot.host is not None or y > self.lanes.bottom - 4)
+        if exact or not len(self.plan) or not frame.shows(x):
+            return spot
+        plan = self.plan
+        position = min(int(plan.end_places.searchsorted(frame.place(x - 1))), len(plan) - 1)
+        if not plan.start_places[position] <= frame.place(x + 1) or plan.end_places[position] < frame.place(x - 1):
+            return spot
+        row = plan.first_row + position
+        return Spot(Rect(x, 0, 1, ATTEMPT_ROW), lambda: attempt_tip(self.case, row, display), attempt=row)
+
+    def place(self, line: Line) -> float | None:
+        return self.plan.place(line) if self._covers(line) else None
+
+    def ending(self) -> tuple[float, float]:
+        plan = self.plan
+        if not plan.opened:
+            return 0.5, 1
+        position = plan.opened[-1] if plan.focus is None else plan.focus
+        start, end = float(plan.start_places[position]), float(plan.end_places[position])
+        own = [each for each in plan.markers if each.attempt and plan.position(each.attempt) == position]
+        places = [end - (end - start) / 5, end, *(plan.place(each.line) for each in own if each.role != "note")]
+        margin = max((max(places) - min(places)) / 4, self.axis.closest)
+        return min(places) - margin, max(places) + margin
+
+    def describe(self) -> str:
+        told = " ".join(f"{each.number}: {each.caption}." for each in self.plan.markers)
+        return f"{self.job.summary} {wording.count(len(self.plan), 'attempt')}. {told}".strip()
+
+
+class PoolStage(Stage):
+    def __init__(self, case: Case) -> None:
+        self.case, self.plan = case, PoolPlan(case)
+        self.axis = self.plan.axis
+        self.first, self.count = 0, len(self.plan.hosts)
+        self.current: int | None = None
+        """The lane that the keyboard is on."""
+
+    @property
+    def lanes(self) -> PoolLanes:
+        return PoolLanes(self.first, self.count, self.height)
+
+    def show_lanes(self, first: float, count: float) -> None:
+        total = len(self.plan.hosts)
+        self.count = min(max(round(count), 1), total)
+        self.first = min(max(round(first), 0), total - self.count)
+
+    def step(self, direction: int) -> None:
+        """Moves to the next lane, and shows few enough lanes for its name to be read."""
+        if total := len(self.plan.hosts):
+            self.current = self.first if self.current is None else min(max(self.current + direction, 0), total - 1)
+            count = min(self.count, max(int(self.count * self.lanes.lane_height / NAMED_LANE - 0.01), 1))
+            self.show_lanes(min(max(self.first, self.current - count + 1), self.current), count)
+
+    def scrolling(self) -> tuple[int, int, int]:
+        return self.first, self.count, len(self.plan.hosts)
+
+    def scroll_to(self, value: int) -> None:
+        self.show_lanes(value, self.count)
+
+    def resize(self, width: float, height: float) -> None:
+        self.width, self.height = width, height
+
+    def frame(self, first: float, last: float) -> Frame:
+        return pool_frame(self.plan, LETTERING, self.width, first, last)
+
+    def scene(self, frame: Frame, display: TimeDisplay) -> Scene:
+        lanes = self.lanes
+        scene = pool_scene(self.plan, lanes, frame, LETTERING, display)
+        if self.current is not None and self.first <= self.current < self.first + self.count:
+            lane = Rect(1, lanes.top(self.current), scene.width - 2, lanes.lane_height)
+            scene.front.append(Box(lane.grown(0, 1), None, "accent", 2))
+        return scene
+
+    def spot_at(self, scene: Scene, frame: Frame, display: TimeDisplay, x: float, y: float) -> Spot | None:
+        return scene.spot_at(x, y) or pool_spot(self.plan, self.lanes, frame, display, x, y)
+
+    def place(self, line: Line) -> float | None:
+        return self.axis.place(line.time) if self._covers(line) else None
+
+    def ending(self) -> tuple[float, float]:
+        return 0.95, 1
+
+    def describe(self) -> str:
+        plan = self.plan
+        if self.current is not None:
+            return (
+                f"{plan.name(self.current)}: {plan.failures[self.current]:,} of {plan.attempts[self.current]:,} failed."
+            )
+        counts = wording.count(len(plan.rows), "attempt"), wording.count(len(plan.hosts), "host")
+        return "The pool: {} on {}, of which {:,} failed.".format(*counts, int(plan.failed.sum()))

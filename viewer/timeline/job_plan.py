@@ -1,0 +1,239 @@
+"""The part of a job's timeline that zooming does not change: which attempts are opened up, and the axis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from viewer.case import OUTCOMES
+from viewer.timeline.axis import Axis, Floats, build_axis, fold
+from viewer.timeline.bars import Detail, detail_of
+from viewer.timeline.markers import Marker, attempt_rows, endings, markers, telling_attempts
+from viewer.timeline.order import causal_order
+
+if TYPE_CHECKING:
+    from viewer.case import Attempt, Job, Line, Link, Milestone
+
+_MARKER_ROOM = 12.0
+_BAR_ROOM = 4.0
+_ATTEMPT_ROOM = 30.0
+_WAIT_ROOM = 6.0
+_OPEN_ATTEMPT_ROOM = 90.0
+_MARGINS = (6.0, 6.0)
+_TAIL = 44.0
+# Beyond this, building every hold and release of the job would make picking it slow.
+_MOST_WITH_MILESTONES = 200
+_MOST_ARROWS = 12
+
+
+class Wait(NamedTuple):
+    """A time outside every attempt."""
+
+    state: str
+    first: float
+    last: float
+    line: Line | None
+    open_end: bool = False
+
+
+class JobPlan:
+    """`focus` is the selected attempt. With `alone` the others are left out; with `span`, those outside it.
+
+    Attempts are counted by position from 0, and `starts`, `ends`, `outcomes` and the like have one value for each.
+    """
+
+    def __init__(
+        self,
+        job: Job,
+        focus: Attempt | None,
+        width: float,
+        *,
+        alone: bool = False,
+        span: tuple[float, float] | None = None,
+        overview: bool = False,
+        to_scale: bool = False,
+    ) -> None:
+        self.job, self.case = job, job.case
+        table, rows = self.case.attempt_table, attempt_rows(job)
+        low, high = 0, len(job.attempts)
+        if alone and focus:
+            low, high = focus.number - 1, focus.number
+        elif span:
+            inside = np.flatnonzero((table.end[rows] >= span[0]) & (table.start[rows] <= span[1]))
+            low, high = (int(inside[0]), int(inside[-1]) + 1) if inside.size else (low, high)
+        self.skipped = low
+        self.first_row = rows.start + low
+        self.whole = not alone and high - low == len(job.attempts)
+        rows = slice(rows.start + low, rows.start + high)
+        self.starts: Floats = table.start[rows]
+        self.ends: Floats = np.fmax(table.end[rows], self.starts)
+        self.outcomes, self.hosts, self.causes = table.outcome[rows], table.host[rows], table.cause[rows]
+        self.endings = endings(job)[low:high]
+        self.focus = focus.number - 1 - low if focus and low < focus.number <= high else None
+        self._details: dict[int, Detail] = {}
+        self._job_milestones = self._milestones_between(span) if not alone else []
+
+        self.opened: list[int] = []
+        self.markers: list[Marker] = []
+        self._open(width, overview, alone)
+        self._line_places: dict[Line, float] = {}
+        self.axis = self._lay_axis(width, to_scale)
+        self.waits = list(self._waits())
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def outcome(self, position: int) -> str | None:
+        index = int(self.outcomes[position])
+        return OUTCOMES[index] if index >= 0 else None
+
+    def position(self, attempt: Attempt) -> int:
+        return attempt.number - 1 - self.skipped
+
+    def detail(self, position: int) -> Detail:
+        if position not in self._details:
+            self._details[position] = detail_of(self.job.attempts[position + self.skipped], self.case.logs)
+        return self._details[position]
+
+    def place(self, line: Line) -> float:
+        """Within a moment that is spread out, a line without a knot goes with the one above it in its log."""
+        if line not in self._line_places:
+            above = (
+                place
+                for other, place in self._line_places.items()
+                if other.time == line.time and other.log is line.log and other.row < line.row
+            )
+            return max(above, default=self.axis.place(line.time))
+        return self._line_places[line]
+
+    def arrows(self, position: int) -> list[Link]:
+        """A clock that is unknown, or wrongly set by hand, can put an effect first; that gets no arrow."""
+        links = [link for link in self.detail(position).attempt.links if link.cause.time <= link.effect.time]
+        return sorted(links, key=lambda link: not link.failure)[:_MOST_ARROWS]
+
+    def _milestones_between(self, span: tuple[float, float] | None) -> list[Milestone] | None:
+        if len(self.job.attempts) > _MOST_WITH_MILESTONES:
+            return None
+        first, last = span if span and not self.whole else (-np.inf, np.inf)
+        first, last = np.min(self.starts, initial=first), np.max(self.ends, initial=last)
+        return [each for each in self.job.milestones if first <= each.time <= last]
+
+    def _open(self, width: float, overview: bool, alone: bool) -> None:
+        """Opens up every telling attempt where they all fit, and otherwise the selected one."""
+        numbered = markers(self.job)
+        telling = [self.position(each) for each in telling_attempts(self.job)]
+        telling = [position for position in telling if 0 <= position < len(self)]
+        chosen = self.focus
+        if chosen is None and len(self):
+            chosen = next((position for position in telling if self.causes[position] >= 0), (telling or [0])[0])
+        if chosen is not None and chosen not in telling:
+            numbered += [each for each in markers(self.job, self.detail(chosen).attempt) if each.attempt]
+            telling = [chosen]
+
+        def of(position: int) -> list[Marker]:
+            return [each for each in numbered if each.attempt and self.position(each.attempt) == position]
+
+        wanted = sum(len(of(position)) * 2 * _MARKER_ROOM + _OPEN_ATTEMPT_ROOM for position in telling)
+        if len(telling) == len(self) and (wanted <= width * 0.8 or len(self) == 1):
+            self.opened = telling
+        elif chosen is not None and not overview:
+            self.opened = [chosen]
+        self.markers = [each for position in self.opened for each in of(position)]
+        if not alone:
+            self.markers += [each for each in numbered if each.attempt is None]
+        self.markers.sort(key=lambda each: each.number)
+
+    def _knots_of(self, position: int) -> list[Line]:
+        detail = self.detail(position)
+        links = [(link.cause, link.effect) for link in self.arrows(position)]
+        edges = [
+            edge for bar in detail.bars for edge in (bar.start, bar.end) if not isinstance(edge, str | float | int)
+        ]
+        marked = [each.line for each in self.markers if each.attempt and self.position(each.attempt) == position]
+        lines = detail.attempt.lines
+        found = list(dict.fromkeys([*edges, *(line for link in links for line in link), *marked]))
+        found.sort(key=lambda line: lines.position(line) or 0)
+        # The job's own bars must follow each other, and the markers must count up from left to right.
+        job_edges = [bar.end for bar in detail.bars if bar.lane.kind == "job" and bar.end in found]
+        chains = [pair for chain in (marked, job_edges) for pair in zip(chain, chain[1:], strict=False)]
+        return causal_order(found, links, chains)  # type: ignore[arg-type]
+
+    def _lay_axis(self, width: float, to_scale: bool) -> Axis:
+        count = len(self)
+        lines: dict[Line, float] = {}
+        for position in self.opened:
+            lines |= {line: position for line in self._knots_of(position) if line not in lines}
+        outside = [each.line for each in self._job_milestones or ()]
+        for line in causal_order(outside + [each.line for each in self.markers if each.attempt is None], ()):
+            lines.setdefault(line, float(np.searchsorted(self.starts, line.time)) - 0.5)
+        bounds = [self.job.start, self.job.end] if self.whole or not count else []
+
+        # Within one stamp: attempt by attempt, its start, its lines in order, and its end.
+        positions = np.arange(count)
+        times = np.concatenate((self.starts, [line.time for line in lines], self.ends, bounds))
+        owners = np.concatenate((positions, list(lines.values()), positions, [-1, count][: len(bounds)]))
+        order = np.lexsort((owners, times))
+        knot = np.argsort(order)
+        start_knots, line_knots = knot[:count], knot[count : count + len(lines)]
+        end_knots = knot[count + len(lines) : 2 * count + len(lines)]
+        times = times[order]
+
+        gaps = np.diff(times)
+        matters = np.zeros(len(gaps), bool)
+        for position in self.opened:
+            own = [start_knots[position], end_knots[position]]
+            matters[min(own) : max(own)] = True
+        least = np.zeros(len(gaps))
+        closed = np.setdiff1d(positions, self.opened, assume_unique=True)
+        least[end_knots[closed] - 1] = _ATTEMPT_ROOM
+        least[start_knots[start_knots > 0] - 1] += _WAIT_ROOM
+        if (for_closed := least.sum()) > width * (share := 0.3 if self.opened else 1):
+            least *= width * share / for_closed
+        self._make_room(least, dict(zip(lines, line_knots.tolist(), strict=True)))
+
+        weights, folded = (gaps, np.zeros(len(gaps), bool)) if to_scale else fold(gaps, matters)
+        has_tail = self.whole and self.job.final in ("idle", "held")
+        marked = {each.line for each in self.markers}
+        left = _MARGINS[0] + _MARKER_ROOM * any(line in marked and at == 0 for line, at in zip(lines, line_knots))
+        axis = build_axis(times, weights, least, folded, width, (left, _TAIL if has_tail else _MARGINS[1] + 6))
+        self.start_places: Floats = axis.places[start_knots + 1]
+        self.end_places: Floats = axis.places[end_knots + 1]
+        self._line_places = dict(zip(lines, axis.places[line_knots + 1].tolist(), strict=True))
+        return axis
+
+    def _make_room(self, least: Floats, knots: dict[Line, int]) -> None:
+        for position in self.opened:
+            for bar in self.detail(position).bars:
+                if bar.state in ("transfer", "running", "program", "suspended", "disconnected") and (
+                    knot := knots.get(bar.end)  # type: ignore[arg-type]
+                ):
+                    least[knot - 1] = max(least[knot - 1], _BAR_ROOM)
+        for marker in self.markers:
+            knot = knots[marker.line]
+            least[max(knot - 1, 0) : knot + 1] += _MARKER_ROOM
+
+    def _waits(self) -> Iterator[Wait]:
+        if self._job_milestones is None:
+            return
+        changes: list[tuple[float, int, str, Line | None]] = []
+        for position in range(len(self)):
+            after = {"held": "held", "completed": "", "removed": "", None: ""}.get(self.outcome(position), "idle")
+            changes.append((float(self.start_places[position]), 0, "", None))
+            changes.append((float(self.end_places[position]), 1, after, None))
+        states = {"submitted": "idle", "held": "held", "released": "idle", "removed": ""}
+        for each in self._job_milestones:
+            place = self.place(each.line)
+            if each.kind in states and not np.any((self.start_places <= place) & (place < self.end_places)):
+                changes.append((place, 2, states[each.kind], each.line))
+        if not changes and self.job.final in ("idle", "held"):
+            changes.append((float(self.axis.places[1]), 0, self.job.final, None))
+        state, since, line = "", 0.0, None
+        for place, _, following, its_line in sorted(changes, key=lambda change: change[:2]):
+            if following != state:
+                if state:
+                    yield Wait(state, since, place, line)
+                state, since, line = following, place, its_line
+        if self.whole and state and state == self.job.final:
+            yield Wait(state, since, 1, line, open_end=True)

@@ -1,0 +1,171 @@
+"""The rows of a job's timeline: a heading for each host, and a lane for each of its daemons."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from viewer import wording
+from viewer.timeline.bars import SUBMIT, UNNAMED, Lane, lane_of
+from viewer.timeline.ruler import RULER_HEIGHT
+
+if TYPE_CHECKING:
+    from viewer.case import Host
+    from viewer.timeline.job_plan import JobPlan
+
+ELSEWHERE = Lane("*", "elsewhere")
+"""One lane for the hosts that there is no room for."""
+
+ATTEMPT_ROW = 26
+HEADING = 18
+_LOWEST, _TALLEST = 20, 46
+_ROOM_FOR_CAPTIONS = 35
+_MOST_HOSTS = 4
+
+_NAMES = {
+    "job": "Job",
+    "dagman": "DAGMan",
+    "schedd": "Schedd",
+    "shadow": "Shadow",
+    "master": "Master",
+    "collector": "Collector",
+    "negotiator": "Negotiator",
+    "other": "Other log",
+    "startd": "Startd",
+    "starter": "Starter",
+    "program": "Program",
+    "memory": "Memory",
+    "elsewhere": "Host",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    top: float
+    height: float
+
+    @property
+    def middle(self) -> float:
+        """Of its bars, which leave room above for captions in a tall row."""
+        return self.top + self.height / 2 + (6 if self.height >= _ROOM_FOR_CAPTIONS else 0)
+
+    @property
+    def bar(self) -> float:
+        return min(18, self.height - 5)
+
+
+@dataclass(frozen=True)
+class Heading:
+    top: float
+    name: str
+    side: str
+    host: Host | None
+
+
+class Lanes:
+    """Fills `height` if it can. Where even the fewest lanes need more, `height` says how much they took."""
+
+    def __init__(self, plan: JobPlan, height: float | None) -> None:
+        self._plan = plan
+        self._hosts = {host.name: host for host in plan.case.hosts}
+        lanes = self._choose(height)
+        lane_height = 38.0
+        if height is not None:
+            lane_height = min(max((height - _fixed_height(lanes)) // len(lanes), _LOWEST), _TALLEST)
+        self.rows: dict[Lane, Row] = {}
+        self.headings: list[Heading] = []
+        y = float(ATTEMPT_ROW)
+        for host in dict.fromkeys(lane.host for lane in lanes):
+            self.headings.append(self._heading(host, y))
+            y += HEADING
+            for lane in (lane for lane in lanes if lane.host == host):
+                self.rows[lane] = Row(_NAMES[lane.kind], y, lane_height)
+                y += lane_height
+        self.bottom = y + 3
+        self.height = self.bottom + RULER_HEIGHT
+
+    def _choose(self, height: float | None) -> list[Lane]:
+        """Gives up what matters least until the rest fits: quiet lanes first, then the hosts of other attempts."""
+        plan = self._plan
+        shown = plan.opened or list(range(min(len(plan), 1)))
+        if len(plan) <= _MOST_HOSTS:
+            shown = list(range(len(plan)))
+        main = [plan.focus] if plan.focus is not None else shown[:1]
+        needed, quiet = {Lane(SUBMIT, "job")}, set[Lane]()
+        if plan.opened:
+            for position in shown:
+                its_needed, its_quiet = self._lanes_of(position)
+                needed |= its_needed
+                quiet |= its_quiet
+        needed |= {lane_of(marker.line.log) for marker in plan.markers if marker.attempt is None}
+        own = {SUBMIT} | {plan.detail(position).host for position in main if plan.opened}
+        hosts = [SUBMIT, *(plan.detail(position).host for position in shown if plan.opened)]
+        hosts += sorted(lane.host for lane in needed)
+        choices = [needed | quiet, needed | {lane for lane in quiet if lane.kind != "memory"}, needed]
+        if any(lane.host not in own for lane in needed):
+            choices += [{lane for lane in choice if lane.host in own} | {ELSEWHERE} for choice in choices]
+        for choice in choices:
+            if len(plan) > len(shown) and len(set(plan.hosts.tolist())) > 1:
+                choice.add(ELSEWHERE)
+            if height is None or _fixed_height(list(choice)) + len(choice) * (_LOWEST + 1) <= height:
+                break
+        order = [*hosts, ELSEWHERE.host]
+        return sorted(choice, key=lambda lane: (order.index(lane.host), list(_NAMES).index(lane.kind)))
+
+    def _lanes_of(self, position: int) -> tuple[set[Lane], set[Lane]]:
+        plan = self._plan
+        detail = plan.detail(position)
+        attempt = detail.attempt
+        needed = {bar.lane for bar in detail.bars if bar.lane.kind not in ("schedd", "startd")}
+        marked = (each.line for each in plan.markers if each.attempt and each.attempt.index == attempt.index)
+        needed |= {detail.lane_of(line) for line in marked}
+        failures = (line for link in plan.arrows(position) if link.failure for line in (link.cause, link.effect))
+        needed |= {detail.lane_of(line) for line in failures}
+        quiet = {lane for line in detail.ticks if (lane := detail.lane_of(line)).host in (SUBMIT, detail.host)}
+        if all(lane.host != detail.host for lane in needed):
+            needed.add(Lane(detail.host, "startd"))
+        peak = max((size for _, size in attempt.memory), default=0)
+        if peak and (len(attempt.memory) > 1 or attempt.memory_request_mb):
+            near_limit = attempt.memory_request_mb and peak >= attempt.memory_request_mb / 2
+            (needed if near_limit else quiet).add(Lane(detail.host, "memory"))
+        return needed, quiet
+
+    def _heading(self, name: str, top: float) -> Heading:
+        if name == ELSEWHERE.host:
+            others = any(lane.host != SUBMIT for lane in self.rows)
+            return Heading(top, "Other execute hosts" if others else "Execute hosts", "", None)
+        if name == UNNAMED:
+            return Heading(top, "Execute host", "not named in the logs", None)
+        if name == SUBMIT:
+            first = next(iter(self._hosts.values()), None)
+            host = self._hosts.get(
+                self._plan.job.submit_host or "", first if first and first.side == "submit" else None
+            )
+            return Heading(top, host.name if host else "Submit host", "submit", host)
+        host = self._hosts.get(name)
+        return Heading(top, name, host.side if host else "execute", host)
+
+
+def _fixed_height(lanes: list[Lane]) -> float:
+    return ATTEMPT_ROW + HEADING * len({lane.host for lane in lanes}) + 3 + RULER_HEIGHT
+
+
+def shift_words(host: Host) -> str:
+    """How a host's times were moved to fit the submit host's clock."""
+    clock = host.clock
+    if clock.basis == "reference":
+        return "reference clock"
+    if clock.basis == "unknown" or clock.offset_s is None:
+        return "clock unknown, times as written" if host.logs else "clock unknown, no log opened"
+    if clock.basis == "manual":
+        return f"shifted by {_shift(clock.offset_s)} by hand" + (", against the logs" if clock.conflict else "")
+    offsets = [offset for _, offset in clock.steps] or [clock.offset_s]
+    low, high = _shift(min(offsets, key=abs)), _shift(max(offsets, key=abs))
+    if low != high:
+        return f"shifted by {low} to {high}"
+    return "same clock, not shifted" if round(clock.offset_s) == 0 else f"shifted by {low}"
+
+
+def _shift(offset_s: float) -> str:
+    return wording.offset(-offset_s).replace("-", "−")

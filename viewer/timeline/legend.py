@@ -1,0 +1,114 @@
+"""The key to a picture, with only what the picture shows."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from viewer.case import OUTCOMES
+from viewer.timeline.lettering import Lettering
+from viewer.timeline.looks import BAR_LOOKS, HEAT
+from viewer.timeline.outcomes import look
+from viewer.timeline.scene import SMALL, Area, Badge, Box, Figure, Rect, Scene, Stroke, Symbol
+
+Sample = Callable[[Rect], list[Figure]]
+
+_LINE = 19
+_ROLES = {"cause": "cause", "consequence": "what followed", "ok": "good end", "note": "note"}
+
+
+def legend(keys: set[str], width: float, lettering: Lettering) -> Scene:
+    scene, x, y = Scene(width, 0), 0.0, 0.0
+    for words, size, sample in _entries(keys):
+        shown = lettering.shown(words)
+        needed = size + 5 + lettering.measure(shown, SMALL)
+        if x and x + needed > width:
+            x, y = 0, y + _LINE
+        scene.back += sample(Rect(x, y + 3, size, 13))
+        scene.front.append(lettering.text(shown, SMALL, "muted", x + size + 5, y + _LINE / 2))
+        x += needed + 15
+        scene.height = y + _LINE
+    return scene
+
+
+def _entries(keys: set[str]) -> Iterator[tuple[str, float, Sample]]:
+    for role, words in _ROLES.items():
+        if f"role:{role}" in keys:
+            yield words, 13, partial(_badge, role)
+    states = {look.word: state for state, look in BAR_LOOKS.items() if state in keys}
+    for words, state in states.items():
+        yield words, 20, partial(_bar, state)
+    for outcome in (*OUTCOMES, None):
+        if f"outcome:{outcome}" in keys:
+            yield look(outcome).word, 15, partial(_chip, outcome)
+        if f"bar:{outcome}" in keys:
+            yield look(outcome).word, 20, partial(_pool_bar, outcome)
+    yield from (entry for key, entry in _OTHERS.items() if key in keys)
+
+
+def _badge(role: str, rect: Rect) -> list[Figure]:
+    return [Badge(rect, None, role)]
+
+
+def _bar(state: str, rect: Rect) -> list[Figure]:
+    return [BAR_LOOKS[state].box(rect.x, rect.right, rect.centre[1], rect.height)]
+
+
+def _chip(outcome: str | None, rect: Rect) -> list[Figure]:
+    ending = look(outcome)
+    return [
+        Box(rect, f"{ending.tone}_wash", ending.tone, 3),
+        Symbol(Rect.around(*rect.centre, 8), ending.shape, ending.tone),
+    ]
+
+
+def _pool_bar(outcome: str | None, rect: Rect) -> list[Figure]:
+    if outcome == "completed":
+        return [Box(rect, "running", None, 2)]
+    ending = look(outcome)
+    fill, ink = ("daemon", "text") if ending.tone == "neutral" else (ending.tone, "on_tone")
+    return [Box(rect, fill, None, 2), Symbol(Rect.around(*rect.centre, 8), ending.shape, ink)]
+
+
+def _level(ink: str, width: float, dashed: bool, arrow: bool, rect: Rect) -> list[Figure]:
+    return [Stroke(((rect.x, rect.centre[1]), (rect.right, rect.centre[1])), ink, width, dashed, arrow)]
+
+
+def _fold(rect: Rect) -> list[Figure]:
+    x, y = rect.centre
+    slashes: list[Figure] = [
+        Stroke(((x + shift - 2, y + 4), (x + shift + 2, y - 4)), "muted", 1.2) for shift in (-2, 2)
+    ]
+    return _level("faint", 1, True, False, rect) + slashes
+
+
+def _moment(rect: Rect) -> list[Figure]:
+    y = rect.centre[1] + 2
+    return [Stroke(((rect.x + 1, y - 4), (rect.x + 1, y), (rect.right, y), (rect.right, y - 4)), "text", 1.5)]
+
+
+def _memory(rect: Rect) -> list[Figure]:
+    x, y = rect.centre
+    steps = ((rect.x, y + 2), (x, y + 2), (x, rect.y + 1), (rect.right, rect.y + 1))
+    return [Area((*steps, (rect.right, rect.bottom), (rect.x, rect.bottom)), "selection"), Stroke(steps, "accent", 1.4)]
+
+
+def _open_end(rect: Rect) -> list[Figure]:
+    x, y = rect.centre
+    return [Stroke(((x - 2, y - 4), (x + 2, y), (x - 2, y + 4)), "muted", 1.3)]
+
+
+def _heat(rect: Rect) -> list[Figure]:
+    step = rect.width / len(HEAT)
+    return [Box(rect._replace(x=rect.x + step * level, width=step), ink) for level, ink in enumerate(HEAT)]
+
+
+_OTHERS: dict[str, tuple[str, float, Sample]] = {
+    "heat": ("attempts that failed: none, up to a quarter, a half, three quarters, all. Blank: nothing ran", 70, _heat),
+    "line": ("log line", 2, lambda rect: [Box(rect.grown(-0.25, -1.5), "muted")]),
+    "open": ("no end shown", 6, _open_end),
+    "failure": ("led to", 20, partial(_level, "bad", 1.6, False, True)),
+    "message": ("message", 20, partial(_level, "muted", 1, True, True)),
+    "memory": ("memory used", 20, _memory),
+    "request": ("memory requested", 20, partial(_level, "muted", 1, True, False)),
+    "fold": ("time folded", 22, _fold),
+    "moment": ("one time stamp, spread out", 20, _moment),
+}

@@ -1,0 +1,203 @@
+"""A picture that stands alone: title, timelines, captions, legend, and the clocks that it is drawn on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from viewer import __version__, wording
+from viewer.timeline.display import TimeDisplay
+from viewer.timeline.flow import COLUMN, Flow
+from viewer.timeline.job_plan import JobPlan
+from viewer.timeline.job_scene import job_frame, job_scene, plot_width
+from viewer.timeline.lanes import Lanes, shift_words
+from viewer.timeline.legend import legend
+from viewer.timeline.lettering import Lettering
+from viewer.timeline.markers import Marker, attempt_rows, telling_attempts
+from viewer.timeline.outcomes import look
+from viewer.timeline.pool_plan import PoolPlan
+from viewer.timeline.pool_scene import NAMED_LANE, TOTALS_HEIGHT, PoolLanes, pool_frame, pool_scene
+from viewer.timeline.report import write_captions, write_report
+from viewer.timeline.ruler import RULER_HEIGHT
+from viewer.timeline.scene import BODY, BOLD, SMALL, Style
+from viewer.timeline.subject import Subject
+
+if TYPE_CHECKING:
+    from viewer.case import Attempt, Host, Job
+
+_TITLE = Style(19, bold=True)
+_SUBTITLE = Style(13)
+_MOST_CLOCKS = 8
+_MOST_CAUSES = 8
+_MOST_PANELS_IN_ONE_PICTURE = 3
+_TALLEST_POOL = 1100
+
+
+def title_of(subject: Subject) -> str:
+    """Not yet masked."""
+    if subject.job is None:
+        case = subject.case
+        counts = wording.count(len(case.attempt_table.job), "attempt"), wording.count(len(case.jobs), "job")
+        return "The pool: {} of {}".format(*counts)
+    if subject.attempt and not subject.span and len(subject.job.attempts) > 1:
+        return f"Job {subject.job.id}, {_verdict(subject.attempt)}"
+    return subject.job.summary.removesuffix(".")
+
+
+def compose(subject: Subject, lettering: Lettering, page_height: float | None = None) -> Flow:
+    """`page_height` is the room on a page, or None for one picture of any height."""
+    return _Sheet(subject, lettering, page_height).compose()
+
+
+def _verdict(attempt: Attempt) -> str:
+    cause = attempt.cause
+    doubt = f" ({cause.confidence})" if cause and cause.confidence != "certain" else ""
+    return f"attempt {attempt.number:,}: {look(attempt.outcome).word}" + (f". {cause.title}{doubt}" if cause else "")
+
+
+class _Sheet:
+    def __init__(self, subject: Subject, lettering: Lettering, page_height: float | None) -> None:
+        self.subject, self.case, self.lettering, self.page_height = subject, subject.case, lettering, page_height
+        self.display = subject.display or TimeDisplay(subject.case)
+        self.flow = Flow(lettering)
+        self.keys: set[str] = set()
+        self.hosts: list[Host] = []
+        self.attempts: list[Attempt] = []
+        self.markers: list[Marker] = []
+
+    def compose(self) -> Flow:
+        subject = self.subject
+        self.flow.paragraph(title_of(subject), _TITLE, "text", keep=True, most_lines=3)
+        if subject.job:
+            self._job(subject.job)
+        else:
+            self._pool()
+        self.flow.section("Key")
+        self.flow.add(legend(self.keys, COLUMN, self.lettering), 3)
+        self._clocks()
+        if subject.report:
+            write_report(self.flow, subject, self.attempts, self.markers, self.display)
+        return self.flow
+
+    def _subtitle(self, *parts: str) -> None:
+        self.flow.paragraph("  ·  ".join(filter(None, parts)), _SUBTITLE, "muted", 1, keep=True, most_lines=2)
+
+    def _job(self, job: Job) -> None:
+        span, attempt, width = self.subject.span, self.subject.attempt, plot_width(COLUMN)
+        alone = attempt is not None and span is None and len(job.attempts) > 1
+        plan = JobPlan(job, attempt, width, alone=alone, span=span, overview=attempt is None and span is None)
+        lost = attempt.lost_s if attempt and alone else job.lost_s
+        total = len(job.attempts)
+        self._subtitle(
+            f"Attempt {attempt.number:,} of {total:,}" if attempt and alone else wording.count(total, "attempt"),
+            f"{wording.duration(lost)} of run time lost" if lost >= 1 else "",
+            f"{job.final} at the end of the logs" if job.final not in (None, "completed") and not alone else "",
+            ("showing " if span else "") + self.display.span(*(span or (plan.axis.time(0), plan.axis.time(1)))),
+        )
+        self._timeline(plan, span, 12)
+        if plan.opened or not len(plan):
+            return
+        rows = attempt_rows(job)
+        table = self.case.attempt_table
+        self._causes(table.cause[rows], table.lost_s[rows])
+        ways = {int(plan.endings[each.number - 1]): each for each in reversed(telling_attempts(job))}
+        chosen = sorted(ways.items(), key=lambda way: (way[1].cause is None, -np.sum(plan.endings == way[0])))
+        if self.page_height is None:
+            chosen = chosen[:_MOST_PANELS_IN_ONE_PICTURE]
+        for ending, each in sorted(chosen, key=lambda way: way[1].number):
+            alike = int(np.sum(plan.endings == ending))
+            words = f"Attempt {each.number:,}" + (f", the first of {alike:,} that ended this way" if alike > 1 else "")
+            self.flow.section(words, 20)
+            self._timeline(JobPlan(job, each, width, alone=True), None, 4)
+
+    def _timeline(self, plan: JobPlan, span: tuple[float, float] | None, space: float) -> None:
+        first, last = 0.0, 1.0
+        if span and span[0] > plan.axis.time(0):
+            first = max(plan.axis.place(span[0]) - 0.005, 0)
+        if span and span[1] < plan.axis.time(1):
+            last = min(plan.axis.place(span[1], "right") + 0.005, 1)
+        frame = job_frame(plan, COLUMN, min(first, last - 1e-6), last)
+        lanes = Lanes(plan, None)
+        if self.page_height and lanes.height > self.page_height - 90:
+            lanes = Lanes(plan, self.page_height - 90)
+        scene = self.flow.add(job_scene(plan, lanes, frame, self.lettering, self.display), space)
+        self.keys |= scene.keys
+        self.hosts += [heading.host for heading in lanes.headings if heading.host]
+        self.attempts += [plan.detail(position).attempt for position in plan.opened]
+        self.markers += plan.markers
+        in_view = [each for each in plan.markers if frame.shows(frame.x(plan.place(each.line)))]
+        write_captions(self.flow, in_view, self.display)
+
+    def _pool(self) -> None:
+        plan, span = PoolPlan(self.case), self.subject.span
+        hosts, table = len(plan.hosts), self.case.attempt_table
+        first, last = (plan.axis.place(span[0]), plan.axis.place(span[1], "right")) if span else (0, 1)
+        frame = pool_frame(plan, self.lettering, COLUMN, first, max(last, first + 1e-9))
+        self._subtitle(
+            wording.count(sum(host is not None for host in plan.hosts), "execute host"),
+            f"{int(plan.failed.sum()):,} failed",
+            f"{wording.duration(lost)} of run time lost" if (lost := float(np.nansum(table.lost_s))) >= 1 else "",
+            ("showing " if span else "") + self.display.span(*(span or (plan.axis.time(0), plan.axis.time(1)))),
+        )
+        around = TOTALS_HEIGHT + RULER_HEIGHT + 2
+        room = (self.page_height - 70 if self.page_height else _TALLEST_POOL) - around
+        lane_height = min(max(360 / max(hosts, 1), NAMED_LANE + 1), 110)
+        at_once = max(int(room // lane_height), 1) if self.page_height else max(hosts, 1)
+        for lane in range(0, max(hosts, 1), at_once):
+            count = min(at_once, hosts - lane)
+            lanes = PoolLanes(lane, count, around + min(count * lane_height, room))
+            self.keys |= self.flow.add(pool_scene(plan, lanes, frame, self.lettering, self.display), 10).keys
+        inside = (table.end >= span[0]) & (table.start <= span[1]) if span else slice(None)
+        self._causes(table.cause[inside], table.lost_s[inside])
+        self.hosts = [*self.case.hosts[:1], *filter(None, plan.hosts)]
+
+    def _causes(self, causes: np.ndarray, lost_s: np.ndarray) -> None:
+        known = causes >= 0
+        counts, lost = np.bincount(causes[known]), np.bincount(causes[known], np.nan_to_num(lost_s[known]))
+        ranked = [index for index in np.argsort(-counts, kind="stable").tolist() if counts[index]]
+        if ranked:
+            self.flow.section("Causes", 10)
+        for index in ranked[:_MOST_CAUSES]:
+            line = self.flow.paragraph(self.case.causes[index].title, BODY, "text", 2, indent=64, room=COLUMN - 190)[0]
+            cells = [(f"{counts[index]:,} ×", BOLD, "text", 56.0)]
+            cells += [(f"{wording.duration(lost[index])} lost", SMALL, "muted", COLUMN)] * bool(lost[index] >= 1)
+            for words, style, ink, right in cells:
+                line.front.append(
+                    self.lettering.text(self.lettering.shown(words), style, ink, right, line.height / 2, 1)
+                )
+        if more := ranked[_MOST_CAUSES:]:
+            words = f"{wording.count(len(more), 'other cause')} in {wording.count(int(counts[more].sum()), 'attempt')}"
+            self.flow.paragraph(words, BODY, "muted", 2, indent=64)
+
+    def _clocks(self) -> None:
+        flow, hosts = self.flow, list({host.index: host for host in self.hosts}.values())
+        flow.section("Hosts and clocks", 10)
+        year = "" if self.case.year_known else " The logs do not show the year."
+        zone = self.display.label if self.display.zone else None
+        flow.paragraph(
+            f"Times are {f'in {zone}' if zone else f'on {self.display.label}'}.{year}", SMALL, "text", 3, keep=True
+        )
+        listed = hosts if self.page_height or len(hosts) <= _MOST_CLOCKS else _most_shifted(hosts)
+        for host in listed:
+            version = f"HTCondor {host.version}" if host.version else "version not shown"
+            version += f" on {host.platform}" if host.platform else ""
+            clock = shift_words(host)
+            if host.clock.basis == "measured" and not clock.startswith("same"):
+                clock += f" ({host.clock.description})"
+            flow.paragraph(f"{host.name}, {host.side}: {version}; {clock}.", SMALL, "muted", most_lines=3)
+        if rest := [host for host in hosts if host not in listed]:
+            versions = ", ".join(sorted({host.version for host in rest if host.version})) or "versions not shown"
+            unknown = sum(host.clock.offset_s is None for host in rest)
+            largest = max(abs(host.clock.offset_s or 0) for host in rest)
+            clocks = [f"shifted by at most {wording.duration(largest)}"] * (unknown < len(rest))
+            clocks += [f"{wording.count(unknown, 'clock')} unknown"] * bool(unknown)
+            flow.paragraph(
+                f"{wording.count(len(rest), 'other host')}: {versions}; {', '.join(clocks)}.", SMALL, "muted"
+            )
+        flow.paragraph(f"Drawn by Condor Timeline {__version__}.", SMALL, "muted", 3)
+
+
+def _most_shifted(hosts: Sequence[Host]) -> list[Host]:
+    return [hosts[0], *sorted(hosts[1:], key=lambda host: -abs(host.clock.offset_s or 0))[: _MOST_CLOCKS - 2]]
