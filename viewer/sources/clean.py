@@ -31,10 +31,12 @@ _ODD_IN_FORM: dict[str, re.Pattern[bytes]] = {
     "xml": re.compile(rb"\n(?![ \t]*<(?:/?c>|a n=\"|/?classads|[?!]|/?l>)|\r?\n?\Z)|\n(?<![>\r]\n)"),
     "json": re.compile(rb"\n(?![ \t]*(?:\"\w+\": ?[^\s]|[\[\]{},]+\r?(?:\n|\Z))|\r?\n?\Z)"),
     "classad": re.compile(
-        rb"\n(?![ \t]*(?:[A-Za-z_][\w.]* = [^\s]|[\[\]];?\r?(?:\n|\Z))|\*\*\* |\.\.\.\r?\n|\r?\n\w|\r?\n?\Z)"
+        rb"\n(?![ \t]*(?:[A-Za-z_][\w.]* = [^\s]|[\[\]];?\r?(?:\n|\Z))"
+        rb"|\*\*\* |\.\.\.\r?\n|\r?\n\w|\r?\n?\Z)"
     ),
 }
 _AD_START = re.compile(rb'\s*(?:(?P<xml><\?xml|<c>|<classads>)|(?P<json>[\[\s]*\{\s*")|(?P<classad>\[?\s*\w+ = ))')
+_JOB_TIME = re.compile(rb"\b(?:QDate|JobCurrentStartDate|JobStartDate|CompletionDate|EnteredCurrentStatus)\b")
 _EVENT_AD = re.compile(rb"\bEventTime\b")
 _JOB_AD = re.compile(rb"\b(?:ClusterId|GlobalJobId)(?:\"| ?=)")
 
@@ -49,7 +51,12 @@ def is_clean_log(block: bytes) -> bool:
         dates = _FIRST_DATES.match(block)
         if _ODD_IN_DAEMON_LOG.search(block) or _LATER_TIME.search(block) or (dates and dates[1] != dates[2]):
             return False
-    elif not _EVENT_START.match(block) or _RUN_ON.match(block) or _ODD_IN_EVENT_LOG.search(block) or _LATER_EVENT.search(block):
+    elif (
+        not _EVENT_START.match(block)
+        or _RUN_ON.match(block)
+        or _ODD_IN_EVENT_LOG.search(block)
+        or _LATER_EVENT.search(block)
+    ):
         return False
     return not _has_foreign_characters(block) and not ((b";" in block or b"\\" in block) and _is_escaped(block))
 
@@ -72,7 +79,7 @@ def ad_form(syntax: str, content: bytes) -> Form | None:
     """What ads in this syntax amount to: events, job ads, or nothing of ours."""
     if _EVENT_AD.search(content):
         return "xml" if syntax == "xml" else "json" if syntax == "json" else "classad"
-    return "history" if _JOB_AD.search(content) else None
+    return "history" if _JOB_AD.search(content) and _JOB_TIME.search(content) else None
 
 
 def clean_ad_form(block: bytes, *, whole: bool) -> Form | None:

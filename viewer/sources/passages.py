@@ -16,6 +16,7 @@ _SAMPLES = 8
 _SAMPLE = 16 << 10
 _SCAN = 4 << 20
 _DAMAGED_SHARE = 0.01
+_TOO_LARGE_FOR_PROSE = 16 << 20
 
 
 def find_passages(text: Snapshot, spool: Spool, progress: Progress) -> tuple[tuple[Passage, ...], list[str]]:
@@ -30,11 +31,14 @@ def find_passages(text: Snapshot, spool: Spool, progress: Progress) -> tuple[tup
     if form := clean_ad_form(start, whole=whole):
         return (Passage(text, form=form),), []
     samples = [] if whole else [start, *_samples(text)]
-    sound = bool(samples) and starts_with_record(start) and all(map(_is_sound, samples))
+    huge = text.size > _TOO_LARGE_FOR_PROSE
+    sound = bool(samples) and (huge or starts_with_record(start)) and all(map(_is_sound, samples))
     if sound and not has_nuls:
         return (Passage(text),), []
-    from viewer.sources.repair import repair_text
+    from viewer.sources.repair import holds_records, repair_text
 
+    if huge and not has_nuls and not any(map(holds_records, samples)):
+        raise limits.Refused(f"None of {len(samples)} samples from all over this large file holds an HTCondor log.")
     return repair_text(text, samples, spool, progress, only_nuls=sound)
 
 
@@ -52,7 +56,7 @@ def _samples(text: Snapshot) -> Iterator[bytes]:
 
 
 def _is_sound(sample: bytes) -> bool:
-    if is_clean_log(sample):
+    if is_clean_log(sample) or not sample.strip(b"\0"):
         return True
     from viewer.sources.repair import damaged_share
 

@@ -10,7 +10,7 @@ from viewer.progress import Progress
 from viewer.sources.limits import Refused
 from viewer.sources.model import Pasted, Source
 from viewer.sources.naming import Names, with_folders
-from viewer.sources.opening import Opener, skipped
+from viewer.sources.opening import open_copy, skipped
 from viewer.sources.shared_open import open_shared
 from viewer.sources.snapshot import BLOCK, Snapshot
 from viewer.sources.sniffing import HEAD, refuse_foreign
@@ -38,7 +38,7 @@ def read_snapshot(
 ) -> list[Source]:
     """The same for bytes that were already copied."""
     given = Source(name, raw, path=path, folder=folder, modified=modified)
-    return _named(Opener(Spool(), Progress()).open(given), ())
+    return _named(open_copy(given, Spool(), Progress()), ())
 
 
 def _named(sources: Iterable[Source], taken: Iterable[str]) -> list[Source]:
@@ -115,4 +115,4 @@ def _read(item: Found, spool: Spool, progress: Progress, copied: Callable[[int],
         except Refused as refusal:
             problem = str(refusal)
     given = Source(item.name, raw, path=item.path, folder=folder, modified=modified)
-    return [skipped(given, problem)] if problem else Opener(spool, progress).open(given)
+    return [skipped(given, problem)] if problem else open_copy(given, spool, progress)

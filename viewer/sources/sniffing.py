@@ -9,6 +9,7 @@ from viewer.sources.limits import Refused
 HEAD = 8192
 
 Packing = Literal["zip", "tar", "7z", "gz", "bz2", "xz", "msg"]
+Wrapper = Literal["mail", "page", "quoted-printable"]
 
 _PACKINGS: dict[bytes, Packing] = {
     b"PK\x03\x04": "zip",
@@ -33,6 +34,12 @@ _FOREIGN = {
 _PACKED_STARTS, _FOREIGN_STARTS = tuple(_PACKINGS), tuple(_FOREIGN)
 _TEXT = bytes(range(32, 256)) + b"\t\n\r\f\b\a\x1b\x1a"
 _STAMPED_LINE = re.compile(rb"(?:^|[\n\0])(?:\d{3} \([-\d.]{5,40}\) )?\d[-\d/]{2,9}[ T]\d\d:\d\d:\d\d")
+_HEADER = re.compile(rb"(?:From \S+ .*\n)?[A-Za-z][\w-]*:.*\n(?:[ \t]|[A-Za-z][\w-]*:|\r?\n)")
+_MIME = re.compile(rb"(?im)^(?:Content-Type|Content-Transfer-Encoding|MIME-Version):")
+_ROUTING = re.compile(rb"(?im)^(?:Received|Return-Path|Delivered-To|Message-ID):")
+_PAGE = re.compile(rb"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!--|!doctype html|(?:html|head|meta|body|div|p|span|table)[\s>])")
+_SOFT_BREAK = re.compile(rb"(?m)^.{70,75}=\r?$")
+_ESCAPE = re.compile(rb"=3D|=20\r?\n|\n=09|[a-z]=\r?\n[a-z]")
 
 
 def packing(head: bytes) -> Packing | None:
@@ -52,3 +59,15 @@ def refuse_foreign(head: bytes) -> None:
     scattered = len(controls) - controls.count(0) + len(re.findall(rb"\0+", head))
     if scattered > max(2, len(head.replace(b"\0", b"")) // 50):
         raise Refused("It is a binary file, not text.")
+
+
+def wrapper(head: bytes) -> Wrapper | None:
+    """What a text has round its content."""
+    if _HEADER.match(head) and (head.startswith(b"From ") or _MIME.search(head) or len(_ROUTING.findall(head)) > 1):
+        return "mail"
+    if _PAGE.match(head):
+        return "page"
+    # The source of a mail, pasted without its headers.
+    if b"=\n" in head or b"=\r\n" in head:
+        return "quoted-printable" if _SOFT_BREAK.search(head) and _ESCAPE.search(head) else None
+    return None

@@ -88,6 +88,9 @@ class _Walk:
             linked = below and os.path.realpath(path) != str(Path(os.path.realpath(path.parent), path.name))
             yield Found(name, path, problem="It is a link to a folder that was already read.") if linked else _SEEN
             return
+        if below and path.name in (".git", ".hg", ".svn"):
+            yield Found(name, path, problem="It is the folder of a version control system.")
+            return
         if depth > limits.MAX_FOLDER_DEPTH:
             yield Found(name, path, problem=f"It lies deeper than the limit of {limits.MAX_FOLDER_DEPTH} folders.")
             return

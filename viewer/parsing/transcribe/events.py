@@ -7,7 +7,8 @@ from viewer.parsing.transcribe.ad import Ad, unparse
 from viewer.parsing.transcribe.usage import byte_lines, resource_table, usage_lines
 
 _TIME = re.compile(
-    r"(\d{4})-?(\d\d)-?(\d\d)[T ](\d\d):?(\d\d):?(\d\d)(\.\d{1,9})?(Z|[+-]\d\d:?\d\d)?|\d\d?/\d\d?(?:/\d+)? \d\d?:\d\d:\d\d",
+    r"(\d{4})-?(\d\d)-?(\d\d)[T ](\d\d):?(\d\d):?(\d\d)(\.\d{1,9})?(Z|[+-]\d\d:?\d\d)?"
+    r"|\d\d?/\d\d?(?:/\d+)? \d\d?:\d\d:\d\d",
     re.ASCII,
 )
 _FIELD = re.compile(r"\{(\w+)\}")

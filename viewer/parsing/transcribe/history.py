@@ -84,7 +84,7 @@ def _ending(job: Ad, started: int) -> Iterator[Step]:
     if status == COMPLETED:
         yield 5, _time(job, "CompletionDate") or changed, _exit(job)
     elif status == HELD:
-        yield 12, changed, _reason(job, "HoldReason", "HoldReason")
+        yield 12, changed or started or _time(job, "QDate"), _reason(job, "HoldReason", "HoldReason")
     elif status == REMOVED:
         yield 9, changed, {"Reason": job.get("RemoveReason")}
 

@@ -11,7 +11,7 @@ from viewer.progress import Progress
 from viewer.sources.clean import is_clean_log
 from viewer.sources.draft import Draft
 from viewer.sources.model import Form, Passage
-from viewer.sources.repair import assembly, characters, clipped, glued, margins
+from viewer.sources.repair import assembly, characters, clipped, glued, margins, queue_output
 from viewer.sources.repair.dates import NATIVE, Calendar
 from viewer.sources.repair.line import Line, Stretch, Tally
 from viewer.sources.snapshot import Snapshot
@@ -20,7 +20,20 @@ from viewer.sources.stamps import FIELD
 from viewer.wording import count
 
 _BLOCK = 256 << 10
-_ANY_SIGN = re.compile(rb"\d[:.-]\d\d[:.-]\d\d|\d{9}|\d{8}.\d{6}|ClusterId|Hold|HOLD|held")
+# A job's folder is full of text that is no log. Each of these starts with a character that a search can skip to.
+_SIGNS = [
+    re.compile(sign)
+    for sign in (
+        rb":\d\d",
+        rb"\.\d\d\.\d\d ",
+        rb"-\d\d-\d\d ",
+        rb"1\d{9}[ .)]",
+        rb"20\d{6}.\d{6}",
+        rb"ClusterId",
+        rb"HoldReason",
+        rb"Hold reason",
+    )
+]
 _HTCONDOR = re.compile(rf"(?i:condor|shadow|start(?:d|er)|schedd|slot\d|DaemonCore|ULOG_)|{FIELD}|<\d+\.\d+\.\d+\.\d+:")
 _BLOCK_START = re.compile(rb"\n(?=[^\n]{0,200}?\d:\d\d:\d\d [^-\s]|[> ]*(?:<c>|\{)\r?\n)")
 
@@ -39,7 +52,7 @@ def repair_text(
         # Where dates are day first, a block of them up to the 12th only looks clean.
         if (b"\0" not in block) if only_nuls else (calendar.is_usual() and is_clean_log(block)):
             output.add_unchanged(block, first)
-        elif _ANY_SIGN.search(block):
+        elif any(sign.search(block) for sign in _SIGNS):
             output.add(_repair(block, first, calendar, tally), first)
         first += block.count(b"\n")
     passages = output.finish()
@@ -52,8 +65,12 @@ def repair_text(
 def damaged_share(sample: bytes) -> float:
     """The share of these lines that the repair would change."""
     tally = Tally()
-    _repair(sample, 1, Calendar(), tally)
-    return 1.0 if tally.remarks else tally.counts.total() / (sample.count(b"\n") + 1)
+    stretches = _repair(sample.replace(b"\0", b""), 1, Calendar(), tally)
+    return 1.0 if tally.remarks or not stretches else tally.counts.total() / (sample.count(b"\n") + 1)
+
+
+def holds_records(sample: bytes) -> bool:
+    return bool(_repair(sample, 1, Calendar(), Tally()))
 
 
 def _blocks(text: Snapshot) -> Iterator[bytes]:
@@ -92,13 +109,15 @@ def _repair(block: bytes, first: int, calendar: Calendar, tally: Tally) -> list[
     calendar.rewrite((line for stretch in logs for line in stretch.lines), tally)
     for stretch in logs:
         stretch.lines = glued.separate(stretch.lines, tally)
-        padded = [line for line in stretch.lines if line.text.endswith("  ")]
-        for line in padded if len(padded) * 2 > len(stretch.lines) else ():
-            line.text = line.text.rstrip()
+        for line in stretch.lines:
+            line.text = line.text.rstrip() if line.text.endswith("    ") else line.text
+    holds = queue_output.find_holds(outside, logs, tally)
+    held = {number for stretch in holds for line in stretch.lines for number in range(line.first, line.last + 1)}
+    outside = [line for line in outside if line.first not in held]
     tally.add(
         "Prose or other text fills {}, which no record includes.", sum(bool(line.text.strip()) for line in outside)
     )
-    return stretches
+    return stretches + holds
 
 
 class _Output:

@@ -24,10 +24,8 @@ def syntax_at(lines: list[Line], position: int) -> str | None:
     return next((syntax for syntax, pattern in _LINES.items() if pattern.match(text)), None)
 
 
-def take_run(
-    lines: list[Line], start: int, syntax: str, wrapping: Wrapping, tally: Tally
-) -> tuple[Stretch | None, int]:
-    """The ads from `start` on, where they are events or jobs, and the position after them."""
+def take_run(lines: list[Line], start: int, syntax: str, wrapping: Wrapping, tally: Tally) -> tuple[Stretch, int]:
+    """The ads from `start` on, in the form "text" unless they are events or jobs, and the position after them."""
     taken: list[Line] = []
     joined = 0
     position = start
@@ -48,7 +46,7 @@ def take_run(
             break
     form = ad_form(syntax, "\n".join(line.text for line in taken).encode(errors="replace"))
     if form is None:
-        return None, max(position, start + 1)
+        return Stretch(taken), max(position, start + 1)
     while not taken[-1].text:
         taken.pop()
     tally.add(JOINED, joined)

@@ -79,7 +79,9 @@ class _Assembly:
         line = self._lines[position]
         if line.kind and not self._only_looks_stamped(position):
             self._start_record(line)
-        elif not line.text.strip() or (self._record and self._takes_more and self._continue_record(position, self._record)):
+        elif not line.text.strip() or (
+            self._record and self._takes_more and self._continue_record(position, self._record)
+        ):
             pass
         elif phrases.ELISION.match(line.text):
             self._takes_more = False
@@ -135,12 +137,12 @@ class _Assembly:
 
     def _take_ads(self, position: int, syntax: str) -> int:
         stretch, end = ads.take_run(self._lines, position, syntax, self._wrapping, self._tally)
-        if stretch:
+        if stretch.form != "text":
             stretch.hint = self._hint()
             self._stretches.append(stretch)
             self._record, self._heading = None, []
         else:
-            for line in self._lines[position:end]:
+            for line in stretch.lines:
                 self._leave_out(line)
         return end
 

@@ -1,6 +1,7 @@
 """Stamps that a careless selection clipped, or that wrapping cut in two."""
 
 import re
+from itertools import pairwise
 
 from viewer.sources.repair import phrases
 from viewer.sources.repair.dates import NATIVE, seconds_of_day
@@ -19,7 +20,7 @@ _FIELD = re.compile(rf" {FIELD}")
 
 def mend_cut_stamps(lines: list[Line]) -> None:
     """Move the first part of a stamp down to the line that has the rest."""
-    for above, line in zip(lines, lines[1:], strict=False):
+    for above, line in pairwise(lines):
         if above.text[-2:].strip()[-1:] not in _STAMP_CHARACTERS or not (partial := _PARTIAL.search(above.text[-60:])):
             continue
         kept = above.text[: -len(partial[0])]

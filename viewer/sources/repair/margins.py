@@ -37,7 +37,7 @@ _TOKEN = re.compile(
 )
 _QUOTE = re.compile(r" {0,4}>(?: ?>)* ?")
 _CLOSING = re.compile(r"\s*(?:```+|</(?:code|pre)>(?:</pre>)?|\{(?:code|noformat)\})\s*$")
-_NUMBERED = re.compile(r" *(?:[^\s:\"<]+[:-])?\d+[:\t-](?!\d\d:)|[^\s:\"<]*(?:[Ll]og|history)[^\s:]*:|[+-]")
+_NUMBERED = re.compile(r" *(?:[^\s:\"<]+[:-])?\d+[:\t -](?!\d\d:)|[^\s:\"<]*(?:[Ll]og|history)[^\s:]*:|[+-]")
 
 
 def peel(lines: list[Line], tally: Tally, *, epochs: bool) -> None:
@@ -48,6 +48,7 @@ def peel(lines: list[Line], tally: Tally, *, epochs: bool) -> None:
         following = lines[position + 1].text if position + 1 < len(lines) else ""
         if start := _record_start(line, record, above, following, epochs):
             _take_record(line, start)
+            tally.add("The header of {} was put in order.", bool(start["event"]) and "  " in start["event"])
             record = line
         else:
             _take_margin(line, record, above)
@@ -56,6 +57,7 @@ def peel(lines: list[Line], tally: Tally, *, epochs: bool) -> None:
         ):
             cut = len(line.text) - len(fence[0])
             line.text, line.closes = (line.text[:cut], True) if cut else (line.text, False)
+            tally.add("The end of a code block was taken off {}.", line.closes)
         above = line
     if record is None:
         _take_common_margin(lines)

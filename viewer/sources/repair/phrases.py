@@ -55,7 +55,7 @@ HEADERLESS = re.compile(
 ANNOUNCES_TEXT = re.compile(r"(?::|[Aa]nalysis\W*)\s*$")
 
 ELISION = re.compile(
-    r"\s*(?:[\[(<{]? ?(?:\.[. ]{1,20}|:|⋮)[\])>}]?|--|@@ .* @@.*|--More--.*"
+    r"\s*(?:[\[(<{]? ?(?:\.[. ]{1,20}|:|⋮)[\])>}]?|--(?: [\w ]{1,12})?|@@ .* @@.*|--More--.*"
     r"|[\[(<.* -]{1,8}[^\n]{0,40}\b(?i:snip\w*|cut|omitted|skipp\w+|truncated|removed|deleted|repeat\w*|more|etc|later)"
     r"\b[^\n]{0,40}[\])>.*-])\s*$"
 )
