@@ -86,8 +86,8 @@ def parser_for(command: str) -> Parser:
 def _explain(parser: Parser) -> None:
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument("--job", action="append", metavar="ID", help="only this job, in full; may be repeated")
-    scope.add_argument("--all", action="store_true", help="every job and attempt in full, however many there are")
     scope.add_argument("--summary", action="store_true", help="totals by outcome, cause and host")
+    parser.add_argument("--all", action="store_true", help="leave nothing out, however long the text gets")
     parser.add_argument("--json", action="store_true", help="write JSON instead of text")
     _logs(parser)
 
@@ -128,6 +128,11 @@ def _post(parser: Parser) -> None:
 def _fetch(parser: Parser) -> None:
     parser.add_argument("hosts", nargs="+", metavar="HOST", help="machines of a running pool")
     parser.add_argument("-o", "--output", required=True, metavar="DIR", help="gets one folder for each host")
+    parser.add_argument(
+        "--log", action="append", metavar="NAME", help="only this log, such as STARTER.slot1; may be repeated"
+    )
+    parser.add_argument("--pool", metavar="HOST", help="the central manager, if it is not this machine's")
+    parser.add_argument("--time-limit", type=values.positive, metavar="SECONDS", help="give up on a host after this")
 
 
 def _rules(parser: Parser) -> None:

@@ -17,5 +17,7 @@ def run(args: Namespace) -> int:
         from viewer.reports.as_text import diagnosis_text, summary_text
 
         width = console.width()
-        console.say(summary_text(case, width) if args.summary else diagnosis_text(case, width, jobs, args.all))
+        console.say(
+            summary_text(case, width, args.all) if args.summary else diagnosis_text(case, width, jobs, args.all)
+        )
     return 0

@@ -57,7 +57,7 @@ def _standard_input() -> Pasted:
 
 def _saved_case(paths: list[str]) -> tuple[Sequence[Source], Options, list[str]]:
     """The sources and settings of the saved case among the paths, and the other paths."""
-    saved = [path for path in paths if path.lower().endswith(".ctcase")]
+    saved = [path for path in paths if path.lower().endswith(".ctcase")]  # casefile, which is slow to import, waits
     if not saved:
         return (), Options(), paths
     if len(saved) > 1:

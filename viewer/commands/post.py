@@ -1,0 +1,37 @@
+"""`post`: the four files of a question for the htcondor-users list."""
+
+from argparse import Namespace
+
+from viewer.commands import CommandError, UsageError, console
+from viewer.commands.opening import chosen_job, open_arguments
+from viewer.commands.qt import explained_import
+from viewer.reports.anonymise import Anonymiser
+from viewer.reports.files import WriteError, write_together
+from viewer.reports.plain import table
+from viewer.reports.post import compose, post_files
+from viewer.wording import count
+
+
+def run(args: Namespace) -> int:
+    if args.hide and not args.anonymise:
+        raise UsageError("--hide cannot go with --no-anonymise.")
+    case = open_arguments(args)
+    job = chosen_job(case, args.job)
+    mask = Anonymiser(case, job, enabled=args.anonymise, words=args.hide)
+    with console.progress_bar() as progress:
+        post = compose(case, job, mask, progress)
+    with explained_import():
+        from viewer.gui import export
+    files = post_files(post.text, post.archive, export.png_bytes(export.Subject(case, job, mask=mask)))
+    try:
+        written = write_together(args.output, files)
+    except WriteError as error:
+        raise CommandError(str(error)) from error
+    for remark in post.remarks:
+        console.complain(f"Warning: {remark}")
+    console.say([f"Wrote a post about job {job.id}:", *(f"  {path}" for path in written)])
+    names = f"Replaced {count(len(mask.replacements), 'name')}" if args.anonymise else "Kept the real names"
+    console.say([f"{names} and removed {count(mask.secrets_removed, 'secret')}. Read it before you send it."])
+    if args.show_replacements:
+        console.say(table([[entry.kind, entry.original, "->", entry.stand_in] for entry in mask.replacements]))
+    return 0

@@ -1,0 +1,216 @@
+"""Writing a post: the text to edit, the picture, the logs, and every name that is replaced."""
+
+import io
+import re
+import zipfile
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication, QPixmap
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QLabel,
+    QMessageBox,
+    QPlainTextEdit,
+    QScrollArea,
+    QSplitter,
+    QTabWidget,
+    QWidget,
+)
+
+from viewer.case import Case, Job
+from viewer.gui import export
+from viewer.gui.post_names import NamesPane
+from viewer.gui.tasks import Worker
+from viewer.gui.theme import mono_font
+from viewer.gui.widgets import Sheet, button, column, label, restyle, row
+from viewer.progress import Progress
+from viewer.reports.anonymise import Anonymiser
+from viewer.reports.files import WriteError, write_together
+from viewer.reports.post import FILE_NAMES, LARGEST_TEXT, Post, compose, post_files, size_of
+
+_Answer = QMessageBox.StandardButton
+
+
+class PostDialog(Sheet):
+    def __init__(self, case: Case, job: Job, parent: QWidget | None = None) -> None:
+        super().__init__(f"Write a post about job {job.id}", parent, 1180, 780)
+        self._case, self._job = case, job
+        self._mask: Anonymiser | None = None
+        self._post: Post | None = None
+        self._picture = b""
+        self._stand_ins: dict[str, str] = {}
+        self._kept_text = ""
+        self._draft: Path | None = None
+        self._worker = Worker(self)
+
+        self.editor = _text_box("The post's text")
+        self.logs = _text_box("The logs in logs.zip")
+        self.logs.setReadOnly(True)
+        self.picture = QLabel(alignment=Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
+        self._picture_area = QScrollArea(widgetResizable=True)
+        self._picture_area.setWidget(self.picture)
+        self.tabs = QTabWidget()
+        for page, title in ((self.editor, "&Text"), (self._picture_area, "&Picture"), (self.logs, "&Logs")):
+            self.tabs.addTab(page, title)
+        self.names = NamesPane()
+        self.status = label(wrap=True)
+        self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._size = label(tone="muted")
+        self.copy_button = button("&Copy text", self.copy_text)
+        self.save_button = button("&Save…", self._ask_folder, primary=True)
+        self.open_button = button("Open the &draft", self._open_draft)
+        self.open_button.hide()
+
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(self.tabs)
+        splitter.addWidget(self.names)
+        splitter.setSizes([740, 420])
+        lead = label(
+            "A question for the htcondor-users list. Say what you have tried, and read it through. Nothing is sent: "
+            "Save writes the text, the picture, the logs and a draft for your mail program.",
+            tone="muted",
+            wrap=True,
+        )
+        actions = (self.open_button, self.copy_button, self.save_button, self.buttons)
+        bottom = row(self.status, self._size, *actions, grow=self.status, spacing=8)
+        self.setLayout(column(lead, splitter, bottom, grow=splitter, margins=(14,), spacing=10))
+
+        self.editor.textChanged.connect(self._show_size)
+        self.tabs.currentChanged.connect(self._show_picture)
+        self.names.changed.connect(self._rewrite)
+        self._worker.busy_changed.connect(self._set_busy)
+        self._rewrite()
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy
+
+    def copy_text(self) -> None:
+        if self._own_text_is_clean():
+            self._kept_text = self.editor.toPlainText()
+            QGuiApplication.clipboard().setText(self._kept_text)
+            self._say("The text is on the clipboard. Save gives you the picture and the logs to attach.")
+
+    def save_to(self, folder: Path) -> None:
+        if self._post is None or not self._own_text_is_clean():
+            return
+        text = self.editor.toPlainText()
+        try:
+            write_together(folder, post_files(text, self._post.archive, self._picture))
+        except WriteError as error:
+            self._say(f"{error} Nothing was saved.", "bad")
+            return
+        self._kept_text, self._draft = text, folder / "post.eml"
+        self.open_button.show()
+        self._say(f"Saved {', '.join(FILE_NAMES)} in {folder}.")
+
+    def reject(self) -> None:
+        unsaved = self._post and self.editor.toPlainText() not in (self._post.text, self._kept_text)
+        if not unsaved or self._confirm("Your changes to the text are not saved. Close and lose them?"):
+            self._worker.cancel()
+            super().reject()
+
+    def _rewrite(self) -> None:
+        case, job, existing = self._case, self._job, self._mask
+
+        def work(progress: Progress) -> tuple[Anonymiser, Post]:
+            mask = existing or Anonymiser(case, job)
+            return mask, compose(case, job, mask, progress)
+
+        self._say("Writing the post…")
+        self._worker.start(work, lambda result: self._show(*result), self._failed)
+
+    def _show(self, mask: Anonymiser, post: Post) -> None:
+        own_text = self.editor.toPlainText()
+        edited = self._post is not None and own_text != self._post.text
+        self._mask, self._post = mask, post
+        self._set_text(mask(self._with_new_stand_ins(own_text, mask)) if edited else post.text)
+        with zipfile.ZipFile(io.BytesIO(post.archive)) as archive:
+            parts = [f"==> {name} <==\n{archive.read(name).decode()}" for name in archive.namelist()]
+        self.logs.setPlainText("\n".join(parts))
+        self._picture = export.png_bytes(export.Subject(self._case, self._job, mask=mask))
+        self._show_picture()
+        self._list_names(mask)
+        self._say(" ".join(post.remarks), "warning")
+
+    def _failed(self, error: Exception) -> None:
+        # What is on show may hold a name that the user has just asked to hide.
+        for widget in (self.copy_button, self.save_button):
+            widget.setEnabled(False)
+        self._say(f"The post could not be written: {error}", "bad")
+
+    def _list_names(self, mask: Anonymiser) -> None:
+        self._stand_ins = {e.original: e.stand_in for e in mask.replacements if e.wanted and mask.enabled}
+        self.names.show_list(mask)
+
+    def _with_new_stand_ins(self, text: str, mask: Anonymiser) -> str:
+        """The user's edited text, brought into line with a changed list."""
+        now = {e.original: e.stand_in if e.wanted and mask.enabled else e.original for e in mask.replacements}
+        return mask.renamed(text, {old: now[original] for original, old in self._stand_ins.items()})
+
+    def _own_text_is_clean(self) -> bool:
+        """What the user typed or pasted is masked too, and shown again before it goes anywhere."""
+        assert self._mask is not None and self._post is not None
+        mask, ours = self._mask, set(self._post.text.split("\n"))
+        text = self.editor.toPlainText()
+        pieces = re.split(r"(\0+)", "\n".join("\0" if line in ours else line for line in text.split("\n")))
+        if all(mask(piece) == piece for piece in pieces):
+            return True
+        self._set_text(mask(text))
+        self._list_names(mask)
+        self.tabs.setCurrentWidget(self.editor)
+        self._say("Your own text held names or secrets, which are now replaced. Check it and try again.", "warning")
+        return False
+
+    def _set_text(self, text: str) -> None:
+        scrolled = self.editor.verticalScrollBar().value()
+        self.editor.setPlainText(text)
+        self.editor.verticalScrollBar().setValue(scrolled)
+
+    def _show_picture(self) -> None:
+        pixmap = QPixmap()
+        if self._picture and self.tabs.currentWidget() is self._picture_area and pixmap.loadFromData(self._picture):
+            ratio = self.devicePixelRatioF()
+            room = self._picture_area.width() - self._picture_area.verticalScrollBar().sizeHint().width() - 6
+            pixmap = pixmap.scaledToWidth(int(room * ratio), Qt.TransformationMode.SmoothTransformation)
+            pixmap.setDevicePixelRatio(ratio)
+            self.picture.setPixmap(pixmap)
+
+    def _show_size(self) -> None:
+        size = size_of(self.editor.toPlainText())
+        self._size.setText(f"{size / 1000:.0f} KB" + (", long for a mailing list" if size > LARGEST_TEXT else ""))
+
+    def _set_busy(self, busy: bool) -> None:
+        # The anonymiser belongs to the worker until it has finished.
+        for widget in (self.names, self.copy_button, self.save_button):
+            widget.setEnabled(not busy)
+        self.editor.setReadOnly(busy)
+        self.open_button.hide()
+
+    def _say(self, text: str, tone: str = "") -> None:
+        self.status.setText(text)
+        restyle(self.status, "tone", tone)
+
+    def _ask_folder(self) -> None:
+        if not self._own_text_is_clean():
+            return
+        chosen = QFileDialog.getExistingDirectory(self, "Choose a folder for the post's four files")
+        there = [name for name in FILE_NAMES if chosen and Path(chosen, name).exists()]
+        if chosen and (not there or self._confirm(f"That folder already holds {', '.join(there)}. Replace?")):
+            self.save_to(Path(chosen))
+
+    def _confirm(self, question: str) -> bool:
+        return QMessageBox.question(self, self.windowTitle(), question, defaultButton=_Answer.No) == _Answer.Yes
+
+    def _open_draft(self) -> None:
+        if self._draft and not QDesktopServices.openUrl(QUrl.fromLocalFile(self._draft)):
+            self._say("No mail program opened the draft. Paste the text into a mail and attach the files.", "warning")
+
+
+def _text_box(name: str) -> QPlainTextEdit:
+    box = QPlainTextEdit(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap, tabChangesFocus=True)
+    box.setFont(mono_font())
+    box.setTabStopDistance(box.fontMetrics().horizontalAdvance("0" * 8))
+    box.setAccessibleName(name)
+    return box

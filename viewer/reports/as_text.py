@@ -1,0 +1,258 @@
+"""The diagnosis as `explain` prints it: the verdict, the worst jobs with their evidence, the clocks, the files."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from viewer.case import Attempt, Case, Finding, Job, Line
+from viewer.reports import phrases
+from viewer.reports.plain import table, wrapped
+from viewer.reports.totals import totals
+from viewer.sources.model import Source
+from viewer.wording import count, duration, offset
+
+# How much is shown without --all.
+_JOBS_IN_FULL, _JOBS_LISTED, _ATTEMPTS, _EVIDENCE, _RECORD_LINES, _ROWS = 5, 20, 8, 3, 4, 30
+_LONGEST_LINE = 600
+_Row = TypeVar("_Row")
+_ROLES = {"cause": "Cause", "consequence": "Consequence", "note": "Note", "noise": "Harmless"}
+
+
+def diagnosis_text(case: Case, width: int, jobs: Sequence[Job] = (), everything: bool = False) -> Iterator[str]:
+    """Lines to print. With no `jobs`, the worst job of each cause is told in full and the others are listed."""
+    return _Text(case, width, everything, detailed=everything or bool(jobs)).diagnosis(jobs)
+
+
+def summary_text(case: Case, width: int, everything: bool = False) -> Iterator[str]:
+    return _Text(case, width, everything, detailed=False).summary()
+
+
+class _Text:
+    def __init__(self, case: Case, width: int, everything: bool, detailed: bool) -> None:
+        self.case, self.width, self.everything = case, width, everything
+        self.detailed = detailed or len(case.jobs) <= 1
+        self.told: set[tuple[str, str]] = set()
+        jobs = case.job_table
+        self.worst_first: list[int] = np.argsort(-jobs.trouble, kind="stable").tolist()
+        self.troubled = [row for row in self.worst_first if jobs.cause[row] >= 0]
+
+    def diagnosis(self, asked: Sequence[Job]) -> Iterator[str]:
+        case = self.case
+        rows = [job.index for job in asked] or self._jobs_in_full()
+        if not asked and len(case.jobs) != 1:
+            yield from wrapped(self._verdict(), self.width)
+            yield from self._causes()
+            yield ""
+        for row in rows:
+            yield from self._job(case.jobs[row])
+        if not asked:
+            yield from self._other_jobs(set(rows))
+        if case.findings:
+            yield from _heading("Hosts and the pool")
+            for finding in self._limited(case.findings):
+                yield from self._finding(finding, "  ")
+            yield from self._left_out(len(case.findings), "finding")
+            yield ""
+        yield from self._clocks()
+        yield from self._files()
+
+    def summary(self) -> Iterator[str]:
+        total = totals(self.case)
+        yield from wrapped(self._verdict(), self.width)
+        yield f"{count(total.records, 'record')}, {count(total.jobs, 'job')}, {count(total.attempts, 'attempt')}."
+        if total.attempts:
+            outcomes = {**total.outcomes, "running, or end not shown": total.attempts - sum(total.outcomes.values())}
+            rows = [[f"{number:,}", outcome] for outcome, number in outcomes.items() if number]
+            yield ""
+            yield from table([["Attempts", "Outcome"], *rows], right=(0,))
+        yield from self._causes()
+        if total.hosts:
+            rows = [
+                [f"{h.attempts:,}", f"{h.failed:,}", _lost(h.lost_s), h.host + " (fails every job)" * h.fails_every_job]
+                for h in self._limited(total.hosts)
+            ]
+            yield ""
+            yield from table([["Attempts", "Failed", "Time lost", "Host"], *rows], right=(0, 1, 2))
+            yield from self._left_out(len(total.hosts), "host")
+        skipped = sum(not self.case.logs_of(source) for source in self.case.sources)
+        if skipped:
+            yield ""
+            yield f"Nothing was taken from {count(skipped, 'file')}; explain without --summary says why."
+
+    def _verdict(self) -> str:
+        case, total, wrong = self.case, len(self.case.jobs), len(self.troubled)
+        faults = [finding for finding in case.findings if finding.role == "cause"]
+        pool = f" {faults[0].title}{f' ({faults[0].host})' if faults[0].host else ''}." if faults else ""
+        if not total:
+            return f"These logs name no job.{pool}"
+        if not wrong:
+            return f"These logs show no fault in {'their one job' if total == 1 else f'any of {total:,} jobs'}.{pool}"
+        lost = float(np.nansum(case.attempt_table.lost_s))
+        cost = f", and {duration(lost)} of slot time was lost" if lost >= 1 else ""
+        return f"{wrong:,} of {count(total, 'job')} went wrong{cost}.{pool}"
+
+    def _causes(self) -> Iterator[str]:
+        rows = [[f"{c.jobs:,}", f"{c.attempts:,}", _lost(c.lost_s), c.title] for c in self.case.causes]
+        if rows:
+            yield ""
+            yield from table([["Jobs", "Attempts", "Time lost", "Cause"], *rows], right=(0, 1, 2))
+
+    def _jobs_in_full(self) -> list[int]:
+        if self.everything or len(self.worst_first) == 1:
+            return self.worst_first
+        worst_by_cause: dict[int, int] = {}
+        for row in self.troubled:
+            worst_by_cause.setdefault(int(self.case.job_table.cause[row]), row)
+        return list(worst_by_cause.values())[:_JOBS_IN_FULL]
+
+    def _other_jobs(self, shown: set[int]) -> Iterator[str]:
+        others = [row for row in self.worst_first if row not in shown]
+        if not others:
+            return
+        yield from _heading("Other jobs, worst first" if shown else "Jobs")
+        jobs = [self.case.jobs[row] for row in others[:_JOBS_LISTED]]
+        yield from table([[job.key, count(len(job.attempts), "attempt"), job.verdict] for job in jobs])
+        if rest := others[_JOBS_LISTED:]:
+            wrong = int(np.count_nonzero(self.case.job_table.cause[rest] >= 0))
+            yield f"  ... and {len(rest):,} more, of which {f'{wrong:,}' if wrong else 'none'} went wrong."
+        yield "  --job ID tells one job in full, and --all every job."
+        yield ""
+
+    def _job(self, job: Job) -> Iterator[str]:
+        title = wrapped(job.summary, self.width)
+        yield from title
+        yield "=" * max(map(len, title))
+        facts = [count(len(job.attempts), "attempt")]
+        facts += [f"{label} {value}" for label, value in (("owner", job.owner), ("DAG node", job.node)) if value]
+        facts += [f"submitted on {job.submit_host}"] if job.key != job.id else []
+        facts += [f"last seen {job.final}"] if job.final else []
+        facts += [f"{duration(job.lost_s)} lost"] if job.lost_s >= 1 else []
+        yield from wrapped(", ".join(facts) + ".", self.width)
+        yield ""
+        positions = phrases.telling_attempts(self.case, job, len(job.attempts) if self.everything else _ATTEMPTS)
+        done = 0
+        for position in [*positions, len(job.attempts)]:
+            if position > done:
+                yield from wrapped(phrases.folded(self.case, job, done, position) + " (--all shows each.)", self.width)
+                yield ""
+            if position < len(job.attempts):
+                yield from self._attempt(job.attempts[position])
+            done = position + 1
+        if job.findings:
+            yield "The job as a whole"
+            for finding in job.findings:
+                yield from self._finding(finding, "  ")
+            yield ""
+
+    def _attempt(self, attempt: Attempt) -> Iterator[str]:
+        where = phrases.where(attempt.slot, attempt.host)
+        yield from wrapped(f"Attempt {attempt.number} on {where}, {phrases.when(self.case, attempt)}", self.width)
+        yield from wrapped(phrases.capitalised(phrases.ending(attempt)) + ".", self.width, "  ")
+        for finding in attempt.findings:
+            yield from self._finding(finding, "  ")
+        yield ""
+
+    def _finding(self, finding: Finding, indent: str) -> Iterator[str]:
+        """An explanation is given once. Among many jobs only causes are explained; --job explains the rest."""
+        inner, is_cause = indent + "  ", finding.role == "cause"
+        key = (finding.rule, finding.explanation if self.everything or is_cause else "")
+        repeated = key in self.told
+        self.told.add(key)
+        if repeated and finding.role == "noise" and not self.everything:
+            return
+        sure = f" ({finding.confidence})" if is_cause or finding.confidence != "certain" else ""
+        about = f" on {finding.host}" if finding.host else ""
+        again = ", as above" if repeated else ""
+        yield ""
+        yield from wrapped(f"{_ROLES[finding.role]}{about}{sure}: {finding.title}{again}", self.width, inner, indent)
+        if not repeated and (is_cause or self.detailed):
+            yield from wrapped(finding.explanation, self.width, inner)
+            if finding.advice:
+                yield ""
+                yield from wrapped(f"What to do: {finding.advice}", self.width, inner)
+            yield ""
+        for line in finding.evidence[: None if self.everything else _EVIDENCE if is_cause and not repeated else 1]:
+            yield from self._evidence(line, inner)
+        for log in finding.missing if self.everything or not repeated else ():
+            yield ""
+            yield from wrapped(f"Not in these logs: {log.sentence}", self.width, inner)
+            if log.command and log.command not in log.sentence:
+                yield f"{inner}  {log.command}"
+
+    def _evidence(self, line: Line, indent: str) -> Iterator[str]:
+        first, *body = line.text.splitlines() or [""]
+        body = [text for text in body if text.strip() not in ("", "...")]
+        if len(body) > _RECORD_LINES and not self.everything:
+            # An event's reason can come after its tables of usage.
+            worded = [text for text in body if " - " not in text and " :" not in text]
+            body = [*(worded or body)[: _RECORD_LINES - 1], "[...]"]
+        yield f"{indent}{line.file}:{line.line}: {self._clipped(first)}"
+        for text in body:
+            yield f"{indent}    {self._clipped(text.strip())}"
+
+    def _clipped(self, text: str) -> str:
+        return text if self.everything or len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE] + " [...]"
+
+    def _clocks(self) -> Iterator[str]:
+        hosts = [host for host in self.case.hosts if host.logs]
+        if not hosts:
+            return
+        yield from _heading("Clocks")
+        yield from wrapped(
+            f"Attempts are timed by the clock of {self.case.hosts[0].name}; log lines are quoted as written.",
+            self.width,
+            "  ",
+        )
+        hosts = hosts[:1] + sorted(
+            hosts[1:], key=lambda host: (not host.clock.conflict, -abs(host.clock.offset_s or 0))
+        )
+        rows = []
+        for host in self._limited(hosts):
+            clock = host.clock
+            shift = "" if clock.basis == "reference" else "?" if clock.offset_s is None else offset(clock.offset_s)
+            rows.append([host.name, shift, clock.description])
+            rows += [["", "", f"Warning: {clock.conflict}"]] if clock.conflict else []
+        yield from table(rows, right=(1,))
+        yield from self._left_out(len(hosts), "host")
+        yield ""
+
+    def _files(self) -> Iterator[str]:
+        """Past the limit only files that were read without a remark are left out."""
+        case = self.case
+        yield from _heading("Files")
+        described = [(source, self._remarks(source)) for source in case.sources]
+        if len(described) > _ROWS and not self.everything:
+            described = [(source, remarks) for source, remarks in described if remarks]
+        column = min(max((len(source.name) for source, _ in described), default=0), self.width // 2)
+        for source, remarks in described:
+            logs = [
+                f"{log.label}{f' of {log.host}' if log.host else ''}, {count(log.records, 'record')}"
+                for log in case.logs_of(source)
+            ]
+            for position, text in enumerate(logs or ["skipped"]):
+                yield f"  {'' if position else source.name:{column}}  {text}"
+            for remark in remarks:
+                yield from wrapped(remark, self.width, "      ")
+        if plain := len(case.sources) - len(described):
+            yield f"  {count(plain, 'other file' if described else 'file')} read without a remark; --all lists them."
+
+    def _remarks(self, source: Source) -> list[str]:
+        logs = self.case.logs_of(source)
+        skipped = [] if logs else [source.skipped or "It holds no HTCondor log."]
+        return list(dict.fromkeys([*skipped, *source.notes, *(note for log in logs for note in log.notes)]))
+
+    def _limited(self, rows: Sequence[_Row]) -> Sequence[_Row]:
+        return rows if self.everything else rows[:_ROWS]
+
+    def _left_out(self, total: int, noun: str) -> Iterator[str]:
+        if total > _ROWS and not self.everything:
+            yield f"  ... and {count(total - _ROWS, f'more {noun}')}; --all lists them."
+
+
+def _heading(title: str) -> list[str]:
+    return [title, "-" * len(title)]
+
+
+def _lost(seconds: float) -> str:
+    return duration(seconds) if seconds >= 1 else "-"

@@ -1,0 +1,151 @@
+"""A question for the htcondor-users list, with a picture and the job's logs. Nothing here sends anything.
+
+The reader must be able to open what was written and get the same attempts and causes. So each choice of lines is
+opened again here, and the shortest that gives the same diagnosis is taken.
+"""
+
+import io
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from viewer.case import Attempt, Case, Job, Line, NoLogsError, Options, open_case
+from viewer.progress import Progress
+from viewer.reports import phrases
+from viewer.reports.anonymise import Anonymiser
+from viewer.reports.post import mail, selection
+from viewer.reports.post.excerpts import excerpts
+from viewer.reports.post.prose import Prose
+from viewer.reports.post.selection import Depth
+from viewer.sources.model import Pasted
+
+FILE_NAMES = ("post.txt", "post.eml", "timeline.png", "logs.zip")
+LARGEST_TEXT = 30_000
+"""Bytes, with Windows line ends."""
+_MOST_QUOTED = 40
+_MOST_ARCHIVED = 200
+_MOST_ARCHIVED_LINES = 30_000
+
+
+@dataclass(frozen=True)
+class Post:
+    text: str
+    archive: bytes
+    remarks: tuple[str, ...]
+    """For the writer, not the list: what had to be left out."""
+
+
+def compose(case: Case, job: Job, mask: Anonymiser, progress: Progress | None = None) -> Post:
+    progress = progress or Progress()
+    progress.stage("Packing the logs", 0.0, 0.5)
+    archive, remarks = _archive(case, job, mask, progress)
+    progress.stage("Writing the post", 0.5, 1.0)
+    text, more_remarks = _text(case, job, mask, progress)
+    return Post(text, archive, (*more_remarks, *remarks))
+
+
+def post_files(text: str, archive: bytes, picture: bytes) -> dict[str, bytes]:
+    return dict(zip(FILE_NAMES, (text.encode(), mail.draft(text, picture, archive), picture, archive), strict=True))
+
+
+def size_of(text: str) -> int:
+    return len(text.encode()) + text.count("\n")
+
+
+def _archive(case: Case, job: Job, mask: Anonymiser, progress: Progress) -> tuple[bytes, list[str]]:
+    attempts = _attempts(case, job, _MOST_ARCHIVED)
+    remarks = []
+    if len(attempts) == len(job.attempts) and len(job.lines) <= _MOST_ARCHIVED_LINES:
+        lines = set(job.lines)
+    else:
+        lines = selection.of_job(job, attempts)
+        for attempt in attempts:
+            lines |= selection.of_attempt(attempt, Depth.WHOLE)
+        remarks.append(f"The job is too long to attach whole: logs.zip has lines of {len(attempts):,} attempts.")
+    lines |= {line for owner in (job, *attempts) for finding in owner.findings for line in finding.evidence}
+    parts = excerpts(case, lines | selection.surroundings(case, job, attempts))
+    mask.learn(part.text(str) for part in parts)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for done, part in enumerate(parts):
+            progress.advance(done / len(parts))
+            # The default date, 1980, gives away no time zone.
+            member = zipfile.ZipInfo(part.path(mask))
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, part.text(mask), zipfile.ZIP_DEFLATED)
+    if not _reopens(case, job, attempts, Pasted("logs.zip", packed.getvalue())):
+        remarks.append("Opened by itself, logs.zip gives a different diagnosis. Send the whole logs if you are asked.")
+    return packed.getvalue(), remarks
+
+
+def _text(case: Case, job: Job, mask: Anonymiser, progress: Progress) -> tuple[str, list[str]]:
+    prose = Prose(case, job, mask)
+    letter = prose.letter()
+    fallback = None
+    for attempts, lines in _choices(case, job):
+        progress.check()
+        if fallback and len(attempts) < fallback[1]:
+            break
+        # Masking is the slow step and changes the size little, so a choice that is far too long is passed over.
+        if sum(len(line.text) for line in lines) > 2 * LARGEST_TEXT:
+            continue
+        text = letter + prose.about_excerpts(len(attempts))
+        text += "".join(f"\n\n==> {part.path(mask)} <==\n{part.text(mask)}" for part in excerpts(case, lines))
+        if size_of(text) < LARGEST_TEXT:
+            if _reopens(case, job, attempts, Pasted("post.txt", text.encode())):
+                return text, _left_out(job, len(attempts))
+            fallback = fallback or (text, len(attempts))
+    if fallback is None:
+        return letter, ["The deciding lines are too long to quote in a mail, so they are only in logs.zip."]
+    differs = "Opened by itself, the text gives a different diagnosis, so send logs.zip with it."
+    return fallback[0], [*_left_out(job, fallback[1]), differs]
+
+
+def _left_out(job: Job, quoted: int) -> list[str]:
+    total = len(job.attempts)
+    return [f"To stay under 30 KB the text quotes {quoted} of the {total:,} attempts."] if quoted < total else []
+
+
+def _choices(case: Case, job: Job) -> Iterator[tuple[list[Attempt], set[Line]]]:
+    """From the best to read to the last resort: first fewer lines of each attempt, then fewer attempts."""
+    firsts = set(phrases.first_of_each_kind(case, job))
+    limit = min(len(job.attempts), _MOST_QUOTED)
+    depths = [
+        (Depth.CONTEXT, Depth.DECIDING),
+        (Depth.CONTEXT, Depth.BARE),
+        (Depth.DECIDING, Depth.BARE),
+        (Depth.BARE, Depth.BARE),
+        (Depth.WHOLE, Depth.WHOLE),
+    ]
+    chosen: dict[tuple[int, Depth], set[Line]] = {}
+    while True:
+        attempts = _attempts(case, job, limit)
+        for first, repeat in depths:
+            lines = selection.of_job(job, attempts)
+            for attempt in attempts:
+                key = attempt.number, first if attempt.number - 1 in firsts else repeat
+                if key not in chosen:
+                    chosen[key] = selection.of_attempt(attempt, key[1])
+                lines |= chosen[key]
+            yield attempts, lines
+        if limit <= 1:
+            return
+        # Once attempts must be left out, a few told well are of more use than many told barely.
+        limit = min(limit - 1, max(len(firsts) + 1, 3))
+
+
+def _attempts(case: Case, job: Job, limit: int) -> list[Attempt]:
+    return [job.attempts[position] for position in phrases.telling_attempts(case, job, limit)]
+
+
+def _reopens(case: Case, job: Job, attempts: Sequence[Attempt], content: Pasted) -> bool:
+    try:
+        again = open_case([content], Options(rule_folders=case.options.rule_folders)).job(job.id)
+    except NoLogsError:
+        return False
+    return again is not None and _diagnosis(again, again.attempts) == _diagnosis(job, attempts)
+
+
+def _diagnosis(job: Job, attempts: Sequence[Attempt]) -> list[object]:
+    own = [] if attempts else [finding.rule for finding in job.findings if finding.role == "cause"][:1]
+    return [*own, *((a.outcome, a.exit_code, a.work_lost, a.cause.rule if a.cause else None) for a in attempts)]

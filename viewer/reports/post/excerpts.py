@@ -1,0 +1,71 @@
+"""Chosen lines written out again as logs: one excerpt for each log of each host."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from viewer.case import Case, Line, Log
+from viewer.reports.plain import printable
+
+_FILE_NAMES = {
+    "events": "job.log",
+    "history": "history",
+    "schedd": "SchedLog",
+    "shadow": "ShadowLog",
+    "dagman": "dagman.out",
+    "startd": "StartLog",
+    "starter": "StarterLog",
+    "master": "MasterLog",
+    "negotiator": "NegotiatorLog",
+    "collector": "CollectorLog",
+    "other": "OtherLog",
+}
+_ROTATED = re.compile(r"\.(?:old|\d{8}T\d{6})$")
+_SLOT = re.compile(r"\.(?:slot|vm)\d+(?:_\d+)*\b")
+GAP = "[...]"
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    host: str | None
+    name: str
+    """HTCondor's usual name for such a log. The user's own file names are not passed on."""
+    lines: tuple[Line, ...]
+
+    def path(self, mask: Callable[[str], str]) -> str:
+        folder = re.sub(r"[^\w.-]+", "_", mask(self.host)).strip("._") if self.host else ""
+        return f"{folder or 'host'}/{self.name}"
+
+    def text(self, mask: Callable[[str], str], gaps: bool = False) -> str:
+        """With `gaps`, a mark stands where lines were left out."""
+        pieces = []
+        for before, line in zip((None, *self.lines), self.lines, strict=False):
+            if line.log.kind in ("events", "history"):
+                pieces += [line.text, "..."]
+            elif gaps and before and (before.log is not line.log or before.row + 1 != line.row):
+                pieces += [GAP, line.text]
+            else:
+                pieces.append(line.text)
+        return printable(mask("\n".join(pieces))) + "\n"
+
+
+def excerpts(case: Case, lines: Iterable[Line]) -> list[Excerpt]:
+    """The submit side first, and on each host in the order in which a job passes through the daemons."""
+    groups: dict[tuple[str | None, str, str], list[Line]] = {}
+    for line in sorted(lines, key=lambda line: (line.log.start, line.log.index, line.row)):
+        groups.setdefault((line.log.host, line.log.kind, _whole_log(line.log)), []).append(line)
+    hosts = {host.name: host.index for host in case.hosts}
+    kinds = list(_FILE_NAMES)
+    made: list[Excerpt] = []
+    for host, kind, file in sorted(groups, key=lambda key: (hosts.get(key[0] or "", 0), kinds.index(key[1]), key[2])):
+        slot = _SLOT.search(file.rpartition("/")[2]) if kind == "starter" else None
+        name = usual = _FILE_NAMES[kind] + (slot[0] if slot else "")
+        while any((each.host, each.name) == (host, name) for each in made):
+            name = f"{usual}-{sum(each.host == host and each.name.startswith(usual) for each in made) + 1}"
+        made.append(Excerpt(host, name, tuple(groups[host, kind, file])))
+    return made
+
+
+def _whole_log(log: Log) -> str:
+    """Equal for the rotated parts of one log."""
+    return _ROTATED.sub("", log.file)

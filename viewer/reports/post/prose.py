@@ -1,0 +1,197 @@
+"""The words of a post: the question, versions, what happened, the timeline, clocks, and what is suspected."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from viewer import __version__
+from viewer.case import Attempt, Case, Finding, Host, Job
+from viewer.reports import phrases
+from viewer.reports.plain import ascii_punctuation, printable, wrapped
+from viewer.reports.post import chart
+from viewer.reports.post.mail import SUBJECT
+from viewer.timeline.markers import markers
+from viewer.wording import count, duration, offset
+
+WIDTH = 72
+_MOST_TOLD, _MOST_CHARTS, _MOST_CAUSES, _MOST_HOSTS, _MOST_TITLES = 6, 3, 4, 8, 6
+_LONGEST_PARAGRAPH = 900
+_SURENESS = {
+    "certain": "The logs show this",
+    "likely": "This is likely, not proven",
+    "possible": "This is only a guess",
+}
+_SYSTEMS = {"windows": "Windows", "linux": "Linux", "macos": "macOS"}
+# Once a mail program has wrapped the text, any of these could start a line and be read as a record.
+_STAMP = re.compile(r"\b(\d\d?/\d\d?(?:/\d+)?|\d{4}-\d\d-\d\d)[ T](?=\d\d:\d\d)")
+_EVENT = re.compile(r"\b(\d{3}) (?=\(\d+\.\d+)")
+
+
+class Prose:
+    def __init__(self, case: Case, job: Job, mask: Callable[[str], str]) -> None:
+        self.case, self.job, self.mask = case, job, mask
+        self.told = [job.attempts[position] for position in phrases.telling_attempts(case, job, _MOST_TOLD)]
+        self.kinds = [job.attempts[position] for position in phrases.first_of_each_kind(case, job)[:_MOST_TOLD]]
+        self.findings = [*(finding for attempt in self.kinds for finding in attempt.findings), *job.findings]
+        causes = {finding.rule: finding for finding in reversed(self.findings) if finding.role == "cause"}
+        self.causes = [finding for finding in self.findings if causes.get(finding.rule) is finding][:_MOST_CAUSES]
+        names = {job.submit_host or case.hosts[0].name, *(attempt.host for attempt in self.told)}
+        self.hosts = [host for host in case.hosts if host.name in names][:_MOST_HOSTS]
+
+    def letter(self) -> str:
+        sections = {
+            "Versions": self._versions(),
+            "What happened": self._story(),
+            "Timeline": self._timeline(),
+            "Clocks": self._clocks(),
+            "What I suspect": self._suspects(),
+            "What the logs do not show": self._not_shown(),
+        }
+        lines = [*self._subject(), "", "Hello,", "", *self._opening()]
+        for title, section in sections.items():
+            if body := "\n".join(section).rstrip():
+                lines += ["", "", title.upper(), "", body]
+        return "\n".join([*lines, "", "Thank you for any help."]) + "\n"
+
+    def about_excerpts(self, quoted: int) -> str:
+        total = len(self.job.attempts)
+        which = "" if quoted == total else f" of {quoted} of the {total:,} attempts"
+        text = (
+            f"These are the deciding lines{which}, whole and with the times that each host wrote. The attached "
+            "logs.zip has the job's part of each log, and timeline.png draws it. "
+            f"This post was prepared with Condor Timeline {__version__}, which opens it again as it is."
+        )
+        return "\n".join(["", "", "THE LOGS", "", *self._paragraph(text)]) + "\n"
+
+    def _paragraph(self, text: str, indent: str = "", first: str | None = None) -> list[str]:
+        return wrapped(self._plain(text), WIDTH, indent, first)
+
+    def _plain(self, text: str) -> str:
+        return _EVENT.sub(r"\1, ", _STAMP.sub(r"\1, ", printable(ascii_punctuation(self.mask(text)))))
+
+    def _name(self, host: str | None) -> str:
+        return self.mask(host) if host else "an unknown host"
+
+    def _subject(self) -> list[str]:
+        version = next((host.version for host in self.hosts if host.version), None)
+        system = next((_SYSTEMS[host.system] for host in reversed(self.hosts) if host.system), None)
+        tags = ", ".join(filter(None, (version, system)))
+        verdict = self.job.summary.replace(f"Job {self.job.id} ", "Job ").rstrip(".")
+        return self._paragraph(verdict + (f" ({tags})" if tags else ""), " ", SUBJECT)
+
+    def _opening(self) -> Iterator[str]:
+        job, total = self.job, len(self.job.attempts)
+        facts = f" The logs show {count(total, 'attempt')}" if total else " The logs show no attempt to run it"
+        facts += f", and {duration(job.lost_s)} of slot time lost." if job.lost_s >= 1 else "."
+        facts += f" When they end it is {job.final}." if job.final else ""
+        row = int(self.case.job_table.cause[job.index])
+        if row >= 0 and (others := self.case.causes[row].jobs - 1) > 0:
+            facts += f" The same happened to {others:,} of the {count(len(self.case.jobs) - 1, 'other job')} in them."
+        yield from self._paragraph(job.summary + facts)
+        yield ""
+        if not self.causes:
+            question = "I can find no fault in these logs. Is there something in them that I have missed?"
+        elif all(cause.confidence == "certain" and not cause.missing for cause in self.causes):
+            question = "Have I read the logs rightly, and what is the best way to keep this from happening again?"
+        else:
+            question = "Does my reading below fit what you know of this, and where would you look next?"
+        yield from self._paragraph(question)
+
+    def _versions(self) -> Iterator[str]:
+        for host in self.hosts:
+            facts = [f"HTCondor {host.version}" if host.version else "version not in the logs"]
+            facts += filter(None, [host.platform or _SYSTEMS.get(host.system or "")])
+            yield from self._paragraph(f"{self._host(host)}: {', '.join(facts)}", "    ", "  ")
+
+    def _host(self, host: Host) -> str:
+        name = self._name(host.name)
+        return name if " " in name else f"{name} ({host.side} side)"
+
+    def _story(self) -> Iterator[str]:
+        job, done = self.job, 0
+        for attempt in [*self.told, None]:
+            position = attempt.number - 1 if attempt else len(job.attempts)
+            if position > done:
+                yield from [*self._paragraph(phrases.folded(self.case, job, done, position)), ""]
+            if attempt:
+                where = phrases.where(attempt.slot, self._name(attempt.host) if attempt.host else None)
+                text = f"Attempt {attempt.number}, on {where}, {phrases.when(self.case, attempt)}: "
+                text += phrases.ending(attempt) + (f". {attempt.cause.title}." if attempt.cause else ".")
+                yield from [*self._paragraph(text), ""]
+            done = position + 1
+        for milestone in () if job.attempts else (*job.milestones[:3], *job.milestones[3:][-3:]):
+            moment = f"{phrases.day(self.case, milestone.time)} at {phrases.clock(self.case, milestone.time)}"
+            yield from self._paragraph(f"It was {milestone.kind.replace('-', ' ')} on {moment}.")
+
+    def _timeline(self) -> Iterator[str]:
+        if not self.told:
+            return
+        yield from self._paragraph("All times are on the submit host's clock. The numbers are those of the picture.")
+        if len(self.told) > 1:
+            yield from ["", *chart.bars(self.case, self.told)]
+        charted: Sequence[Attempt] = [attempt for attempt in self.kinds if attempt.cause] or self.kinds
+        for attempt in charted[:_MOST_CHARTS]:
+            own = [marker for marker in markers(self.job, attempt) if marker.attempt is not None]
+            yield from ["", *chart.sequence(self.case, attempt, own, self._plain)]
+
+    def _clocks(self) -> Iterator[str]:
+        for host in self.hosts:
+            clock, name = host.clock, self._name(host.name)
+            if not host.logs:
+                continue
+            if clock.basis == "reference":
+                zone = clock.utc_offset_s
+                text = f"{name} is the reference" + ("." if zone is None else f"; it is at UTC{offset(zone)[:-3]}.")
+            elif clock.offset_s is None:
+                text = f"{name}: nothing in the logs ties its clock to the submit host's, so its times are as written."
+            else:
+                how = "set by hand" if clock.basis == "manual" else clock.description
+                text = f"{name} differs by {offset(clock.offset_s)} ({how})."
+            yield from self._paragraph(" ".join(filter(None, (text, clock.conflict))), "    ", "  ")
+        if not self.case.year_known:
+            yield "  The logs show no year."
+
+    def _suspects(self) -> Iterator[str]:
+        for cause in self.causes:
+            yield from self._paragraph(f"{cause.title}. {_SURENESS[cause.confidence]}{self._see(cause)}.")
+            for paragraph in cause.explanation.split("\n\n")[:3]:
+                yield from ["", *self._paragraph(_shortened(self.mask(paragraph)), "  ")]
+            yield ""
+        for role, lead in (
+            ("consequence", "I take these for consequences, not causes:"),
+            ("note", "Also in the logs:"),
+            ("noise", "These look like errors, but I take them to be harmless:"),
+        ):
+            titles = list(dict.fromkeys(finding.title for finding in self.findings if finding.role == role))
+            if titles:
+                yield lead
+                for title in titles[:_MOST_TITLES]:
+                    yield from self._paragraph(title + ".", "    ", "  - ")
+                yield ""
+
+    def _see(self, finding: Finding) -> str:
+        if not finding.evidence:
+            return ""
+        line = finding.evidence[0]
+        stamp = re.search(r"\d\d:\d\d:\d\d", line.written)
+        host = f" of {self._name(line.log.host)}" if line.log.host else ""
+        label = line.log.label if line.log.label.endswith("Log") else line.log.label.lower()
+        return f": see the {label}{host}" + (f" at {stamp[0]} on its own clock" if stamp else "")
+
+    def _not_shown(self) -> Iterator[str]:
+        missing = {(log.log, log.host): log for finding in reversed(self.findings) for log in finding.missing}
+        for log in list(missing.values())[:_MOST_TITLES]:
+            span = ""
+            if log.start and log.end:
+                clock = "its own" if log.own_clock else "the submit host's"
+                span = f" from {log.start:%H:%M:%S} to {log.end:%H:%M:%S} on {clock} clock"
+            text = f"The {log.log} of {self._name(log.host)}{span} would say more, and I do not have it here."
+            yield from self._paragraph(text, "    ", "  - ")
+        if not missing and self.causes:
+            yield from self._paragraph("They hold neither the submit description nor the program's own output.")
+
+
+def _shortened(paragraph: str) -> str:
+    """A paragraph can quote a reason of any length."""
+    if len(paragraph) <= _LONGEST_PARAGRAPH:
+        return paragraph
+    return paragraph[:_LONGEST_PARAGRAPH].rpartition(" ")[0] + " (and more)"
