@@ -28,6 +28,7 @@ SetCompressorDictSize 16
 !define OLDEST_WINDOWS_BUILD 17763
 
 ; Exit statuses are Windows' own error codes, which deployment tools can put into words.
+!define ERROR_ACCESS_DENIED 5
 !define ERROR_SHARING_VIOLATION 32
 !define ERROR_ELEVATION_REQUIRED 740
 !define ERROR_OLD_WIN_VERSION 1150
@@ -57,6 +58,7 @@ Var AllUsersButton
 
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${NSISDIR}\Contrib\Graphics\Wizard\nsis3-metro.bmp"
 !define MUI_FINISHPAGE_RUN
 !define MUI_FINISHPAGE_RUN_FUNCTION StartProgram
 Page custom ShowScopePage LeaveScopePage
@@ -218,6 +220,14 @@ Function RemoveOldVersion
 FunctionEnd
 
 Section
+  ; Find this out before the installed version is gone.
+  ClearErrors
+  CreateDirectory $INSTDIR
+  GetTempFileName $0 $INSTDIR
+  ${If} ${Errors}
+    !insertmacro Fail ${ERROR_ACCESS_DENIED} "You cannot write to $INSTDIR."
+  ${EndIf}
+  Delete $0
   !insertmacro WaitUntilBothClosed $INSTDIR
   Call RemoveOldVersion
   SetOutPath $INSTDIR

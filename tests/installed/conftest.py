@@ -1,4 +1,4 @@
-"""Checks of the built installer and of the program that it installs. They change this Windows user's registry."""
+"""Checks of the built installer and of the program that it installs. They remove any installed copy."""
 
 import os
 
@@ -7,9 +7,14 @@ import pytest
 # They run only on request: .ci/windows and the release workflow set this.
 if os.environ.get("CONDOR_TIMELINE_CHECK_INSTALLER"):
     from tests.installed.desktop import Window
-    from tests.installed.installation import install
+    from tests.installed.installation import install, remove_installed_copies
 else:
     collect_ignore_glob = ["*.py"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_machine():
+    remove_installed_copies()
 
 
 @pytest.fixture(scope="module")

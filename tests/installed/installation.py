@@ -54,6 +54,12 @@ def install(options="", hive=winreg.HKEY_CURRENT_USER):
     return Installation(Path(registry_value(hive, APPS_ENTRY, "InstallLocation")), hive)
 
 
+def remove_installed_copies():
+    for hive in (winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE):
+        if folder := registry_value(hive, APPS_ENTRY, "InstallLocation"):
+            Installation(Path(folder), hive).uninstall()
+
+
 @dataclass
 class Installation:
     folder: Path

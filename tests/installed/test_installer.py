@@ -11,7 +11,7 @@ from viewer.case.casefile import SUFFIX
 
 USER, MACHINE = winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE
 SHORTCUT = r"Microsoft\Windows\Start Menu\Programs\Condor Timeline.lnk"
-IN_USE = 32
+ACCESS_DENIED, IN_USE = 5, 32
 
 
 def traces(hive):
@@ -64,6 +64,7 @@ def test_an_upgrade_waits_for_the_program_stays_in_place_and_spares_the_users_fi
         waiting = [installed.console_program, "explain", "-"]
         with subprocess.Popen(waiting, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT):
             assert run_installer() == IN_USE
+        assert run_installer(f"/D={folder / 'notes.txt' / 'not a folder'}") == ACCESS_DENIED
         assert files_in(folder) == everything
 
         assert install(hive=MACHINE).folder == folder
