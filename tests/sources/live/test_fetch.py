@@ -156,11 +156,25 @@ def test_an_odd_name_reaches_neither_the_tool_nor_the_clipboard(pool, out, host,
     assert not out.exists()
 
 
-def test_what_the_tool_says_is_told_without_its_debugging():
-    refusal = refusal_from(
-        "01/02/26 10:00:00 Can't connect\r\ncouldn't connect to daemon exec1 at <192.0.2.1:9618>\r\n"
-    )
-    assert (refusal.reason, str(refusal)) == ("no-answer", "couldn't connect to daemon exec1 at <192.0.2.1:9618>")
+@pytest.mark.parametrize(
+    ("errors", "reason", "said"),
+    [
+        (
+            "01/02/26 10:00:00 Refused\r\ncouldn't connect to daemon a at <192.0.2.1:9618?sock=master>\r\n",
+            "no-answer",
+            "couldn't connect to daemon a at <192.0.2.1:9618>",
+        ),
+        (
+            '01/02/26 10:00:00 SECMAN: FAILED: Received "DENIED" from server\ncouldn\'t connect to daemon a\n',
+            "denied",
+            'SECMAN: FAILED: Received "DENIED" from server',
+        ),
+        ("Something new\n", "failed", "Something new"),
+    ],
+)
+def test_the_tools_most_telling_line_is_passed_on(errors, reason, said):
+    refusal = refusal_from(errors)
+    assert (refusal.reason, str(refusal)) == (reason, said)
 
 
 def test_folder_names_suit_windows():

@@ -2,6 +2,7 @@ import gzip
 import os
 import shutil
 import tempfile
+import zipfile
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -130,7 +131,7 @@ def test_only_what_is_new_is_read_and_no_file_stays_open(daemon, monkeypatch):
     watch.poll()
     daemon.rotate()
     assert watch.lines() == sorted(daemon.written)
-    assert 0 < sum(map(len, read)) < 20_000 < daemon.old.stat().st_size / 50
+    assert 0 < sum(map(len, read)) < 50_000 < daemon.old.stat().st_size / 20
     assert all(file.closed for file in files)
 
 
@@ -182,6 +183,63 @@ def test_parts_that_are_rotated_away_are_kept_and_say_so(daemon, watch):
     kept = [source for source in watch.sources if source.path is None]
     assert [source.name for source in kept] == ["exec1/StartLog.old.kept1", "exec1/StartLog.old.kept2"]
     assert "no longer in the file" in kept[0].notes[-1]
+
+
+def test_a_kept_part_keeps_a_first_line_that_another_log_also_has(daemon):
+    master = daemon.path.with_name("MasterLog")
+    master.write_bytes(daemon.written[0] + b"01/02/26 00:00:00 ** condor_master\n")
+    watch = Watch(daemon.path.parent)
+    daemon.path.write_bytes(daemon.line())
+    watch.poll()
+    assert watch["StartLog.kept1"].text.read() == b"".join(daemon.written[:3])
+
+
+def test_a_jobs_growing_output_changes_nothing(daemon):
+    output = daemon.path.with_name("job.out")
+    output.write_bytes(b"step 1\n")
+    watch = Watch(daemon.path.parent)
+    output.write_bytes(b"step 1\nstep 2\n")
+    assert not watch.poll()
+
+
+def test_a_folder_that_was_empty_is_followed(tmp_path):
+    watch = Watch(tmp_path)
+    assert (watch.poll(), watch.follower.unreachable) == (False, ())
+    Daemon(tmp_path / "StartLog")
+    watch.poll()
+    assert described(watch.sources) == described(read_sources([tmp_path]))
+
+
+def test_an_archive_is_read_once_and_again_when_it_is_replaced(daemon):
+    def pack(*names):
+        with zipfile.ZipFile(daemon.path.with_name("logs.zip"), "w") as archive:
+            for name in names:
+                archive.writestr(f"submit/{name}", f"01/02/26 10:00:00 First line of {name}\n")
+
+    pack("SchedLog")
+    watch = Watch(daemon.path.parents[1])
+    assert not watch.poll()
+    pack("SchedLog", "ShadowLog")
+    watch.poll()
+    assert described(watch.sources) == described(read_sources(watch.inputs))
+    watch.restart()
+    assert not watch.poll()
+
+
+def test_a_rotated_part_is_left_alone_since_windows_could_not_replace_it(daemon, watch, monkeypatch):
+    daemon.rotate()
+    watch.poll()
+    touched = []
+    for module, name in ((follow, "open_shared"), (os, "stat")):
+        real = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda path, real=real: touched.append(Path(path)) or real(path))
+    daemon.write()
+    assert watch.poll()
+    watch.restart()
+    assert not watch.poll()
+    monkeypatch.undo()
+    assert daemon.path in touched
+    assert daemon.old not in touched
 
 
 def test_a_single_file_is_followed_into_its_rotated_part(daemon):

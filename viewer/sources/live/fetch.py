@@ -24,7 +24,7 @@ _DAEMONS: tuple[Daemon, ...] = ("master", "startd", "schedd")
 _SENTENCES: dict[Reason, str] = {
     "bad-name": "Nothing was fetched",
     "not-installed": "HTCondor is not installed or not set up on this machine, so condor_fetchlog cannot be run",
-    "denied": "{host} refused: fetching a log needs the ADMINISTRATOR right there (ALLOW_ADMINISTRATOR)",
+    "denied": "{host} refused: fetching a log needs the ADMINISTRATOR right, from its ALLOW_ADMINISTRATOR",
     "unknown-host": "The pool's collector does not know {host}",
     "no-answer": "No answer came for {host}",
     "no-such-log": "{host} has no such log, or its daemon cannot read it",

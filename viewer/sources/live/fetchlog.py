@@ -33,6 +33,8 @@ _SIGNS: tuple[tuple[Reason, tuple[str, ...]], ...] = (
     ("no-answer", ("couldn't connect to daemon", "connection lost", "CEDAR:6001")),
     ("unknown-host", ("Couldn't locate daemon",)),
 )
+_CLUTTER = re.compile(r"^\d\d/\d\d\S* \d\d:\d\d:\d\d\S* |\?[^<> ]*(?=>)")
+"""A debugging line's stamp, and an address's parameters."""
 
 
 class Refusal(Exception):
@@ -83,10 +85,12 @@ def run(tool: Path, call: Call, output: BinaryIO, deadline: float, progress: Pro
 
 
 def refusal_from(errors: str) -> Refusal:
-    reason = next((reason for reason, signs in _SIGNS if any(sign in errors for sign in signs)), "failed")
-    lines = [line.strip() for line in errors.splitlines() if line.strip()]
-    own_words = [line for line in lines if not re.match(r"\d\d/\d\d", line)]
-    return Refusal(reason, " ".join((own_words or lines)[:3]))
+    """The reason, with the line that shows it."""
+    lines = [_CLUTTER.sub("", line).strip() for line in errors.splitlines() if line.strip()]
+    for reason, signs in _SIGNS:
+        if telling := [line for line in lines if any(sign in line for sign in signs)]:
+            return Refusal(reason, telling[-1])
+    return Refusal("failed", " ".join(lines[-3:]))
 
 
 def _wait(process: "Popen[bytes]", deadline: float, progress: Progress) -> int:

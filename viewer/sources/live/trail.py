@@ -12,7 +12,6 @@ from viewer.sources.live.growing import GrowingCopy
 from viewer.sources.model import Source
 from viewer.sources.snapshot import BLOCK, Snapshot
 
-HEAD = 1024
 _TAIL = 2048
 # The schedd rewrites this first line of the global event log in place, at the same length, when it rotates the file.
 _EVENT_LOG_HEADER = re.compile(rb"008 [^\n]*Global JobLog:[^\n]*\n")
@@ -25,16 +24,27 @@ class Trail:
     copy: GrowingCopy = field(default_factory=GrowingCopy)
     sources: tuple[Source, ...] = ()
     """What the case is given."""
-    shown: int = 0
-    """How much of the copy is in `sources`."""
+    modified: float | None = None
+    shown: int | None = 0
+    """How much of the copy is in `sources`; None if they must be made again."""
     grew_at: float | None = None
     """When it last grew under this name."""
+    kept: bool = False
+    """Its file is gone, and its source says so."""
+
+    @classmethod
+    def of(cls, path: Path, source: Source) -> "Trail":
+        """For a clean log, the source's text is the file's bytes."""
+        return cls(path, GrowingCopy(source.text), (source,), source.modified, source.text.size)
+
+    def grew_since(self, moment: float) -> bool:
+        return self.grew_at is not None and self.grew_at > moment
 
     def is_in(self, file: BinaryIO, head: bytes, size: int) -> bool:
-        """Whether the file and our copy agree as far as both go. `head` is the file's first HEAD bytes."""
+        """Whether the file and our copy agree as far as both go. `head` is the file's first bytes."""
         ours = self.copy.whole
         stop = min(size, ours.size)
-        our_head = ours.read(0, HEAD)
+        our_head = ours.read(0, len(head))
         header = _EVENT_LOG_HEADER.match(head)
         skip = header.end() if header and our_head.startswith(b"008 ") else 0
         if not stop or head[skip:stop] != our_head[skip:stop]:
@@ -58,7 +68,7 @@ class Trail:
 
     def log_text(self) -> Snapshot | None:
         """Its text, if it is a single log. Archives and status files are not worth keeping once they are replaced."""
-        if len(self.sources) != 1 or self.sources[0].skipped:
+        if len(self.sources) != 1 or self.sources[0].skipped or not (self.sources[0].path or self.kept):
             return None
         return self.sources[0].text
 
