@@ -1,0 +1,1 @@
+"""Stepping through a job's attempts, and comparing two of them."""

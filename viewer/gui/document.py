@@ -1,0 +1,182 @@
+"""The open case with the user's notes, and the background work that makes a new `Case` of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from viewer.gui.tasks import Worker
+from viewer.progress import Progress
+
+if TYPE_CHECKING:
+    from viewer.case import Case, Line, Options
+    from viewer.case.casefile import Bookmark, SavedCase
+    from viewer.sources.model import Pasted, Source
+
+
+@dataclass(frozen=True)
+class Change:
+    """What the next `Case` differs in."""
+
+    inputs: tuple[str | Pasted, ...] = ()
+    fresh: bool = False
+    """It replaces the open case, rather than adding to it."""
+    case_file: Path | None = None
+    options: Options | None = None
+    followed: tuple[Source, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Loaded:
+    change: Change
+    case: Case
+    added: Sequence[Source] = field(default_factory=tuple)
+    saved: SavedCase | None = None
+
+
+class Document(QObject):
+    """Signals: `loaded(Loaded)`, `failed(Exception)`, `closed()`, `edited()`, `bookmarks_changed()`.
+
+    A change that fails or is cancelled leaves the open case as it was.
+    """
+
+    loaded = Signal(object)
+    failed = Signal(object)
+    closed = Signal()
+    edited = Signal()
+    bookmarks_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.worker = Worker(self)
+        self.running: Change | None = None
+        self._waiting: list[Change] = []
+        self._forget()
+
+    def _forget(self) -> None:
+        self.case: Case | None = None
+        self.inputs: list[str | Pasted] = []
+        self.path: Path | None = None
+        self.notes: dict[str, str] = {}
+        self.bookmarks: dict[tuple[str, int], Bookmark] = {}
+        self.edits = self.saved_edits = 0
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether closing would lose the user's own work. Logs alone can be opened again."""
+        return self.edits != self.saved_edits and bool(self.path or self.notes or self.bookmarks)
+
+    @property
+    def paths(self) -> list[str]:
+        return [each for each in self.inputs if isinstance(each, str)]
+
+    def apply(self, change: Change) -> None:
+        """Changes wait their turn, so that quick drops add up. Only a fresh case overtakes."""
+        if change.followed and self.running and self.running.fresh:
+            return
+        if change.fresh:
+            self.cancel()
+        self._waiting = [each for each in self._waiting if each.followed is None] + [change]
+        self._start_next()
+
+    def cancel(self) -> None:
+        self._waiting.clear()
+        self.running = None
+        self.worker.cancel()
+
+    def close(self) -> None:
+        self.cancel()
+        self._forget()
+        self.closed.emit()
+        self.bookmarks_changed.emit()
+
+    def set_note(self, key: str, text: str) -> None:
+        if text != self.notes.get(key, ""):
+            self.notes[key] = text
+            if not text:
+                del self.notes[key]
+            self._edit()
+
+    def toggle_bookmark(self, line: Line) -> None:
+        from viewer.case.casefile import Bookmark
+
+        if not self.bookmarks.pop((line.file, line.line), None):
+            self.bookmarks[line.file, line.line] = Bookmark(line.file, line.line, line.message[:300])
+        self._edit_bookmarks()
+
+    def annotate_bookmark(self, bookmark: Bookmark, note: str) -> None:
+        self.bookmarks[bookmark.file, bookmark.line] = replace(bookmark, note=note)
+        self._edit_bookmarks()
+
+    def remove_bookmark(self, bookmark: Bookmark) -> None:
+        del self.bookmarks[bookmark.file, bookmark.line]
+        self._edit_bookmarks()
+
+    def _edit_bookmarks(self) -> None:
+        self._edit()
+        self.bookmarks_changed.emit()
+
+    def _edit(self) -> None:
+        self.edits += 1
+        self.edited.emit()
+
+    def _start_next(self) -> None:
+        if self.running is None and self._waiting:
+            self.running = change = self._waiting.pop(0)
+            earlier = None if change.fresh else self.case
+            if earlier is None:
+                change = replace(change, fresh=True)
+            self.worker.start(lambda progress: _load(change, earlier, progress), self._finish, self._fail)
+
+    def _finish(self, result: Loaded) -> None:
+        self.running = None
+        if result.change.fresh:
+            self._forget()
+        else:
+            self.edits += 1
+        if result.saved:
+            self.path = result.change.case_file
+            self.notes = dict(result.saved.notes)
+            self.bookmarks = {(mark.file, mark.line): mark for mark in result.saved.bookmarks}
+        if result.added:
+            # What the follower saw before these were added would take them away again.
+            self._waiting = [each for each in self._waiting if each.followed is None]
+        if self.case and result.change.followed:
+            self._follow_bookmarks(self.case, result.case)
+        self.case = result.case
+        self.inputs += [each for each in result.change.inputs if each not in self.inputs]
+        self._start_next()
+        self.loaded.emit(result)
+        self.bookmarks_changed.emit()
+
+    def _follow_bookmarks(self, old: Case, new: Case) -> None:
+        """Rotation gives a bookmark's file another name."""
+        from viewer.gui.logs.locate import line_at, same_line
+
+        marks = []
+        for mark in self.bookmarks.values():
+            before = line_at(old, mark.file, mark.line)
+            line = same_line(new, before) if before else None
+            marks.append(replace(mark, file=line.file, line=line.line) if line else mark)
+        self.bookmarks = {(mark.file, mark.line): mark for mark in marks}
+
+    def _fail(self, error: Exception) -> None:
+        self.running = None
+        self._start_next()
+        self.failed.emit(error)
+
+
+def _load(change: Change, earlier: Case | None, progress: Progress) -> Loaded:
+    from viewer.case import build_case, casefile
+    from viewer.sources import read_sources
+
+    saved = casefile.load(change.case_file, progress) if change.case_file else None
+    base = saved or earlier
+    sources = change.followed or (base.sources if base else ())
+    added = read_sources(change.inputs, progress, [source.name for source in sources]) if change.inputs else []
+    case = build_case([*sources, *added], change.options or (base.options if base else None), progress)
+    return Loaded(change, case, added, saved)

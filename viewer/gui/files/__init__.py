@@ -1,0 +1,1 @@
+"""What each file was taken for, and how each host's clock was set."""

@@ -1,0 +1,85 @@
+"""Under the lists: the clocks and logs of the hosts that matter to what is selected."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from PySide6.QtCore import Signal
+
+from viewer.case import Case, Host, Log
+from viewer.gui.overview.rankings import clock_tone
+from viewer.gui.page import Page, links, paragraph, styled
+from viewer.gui.selection import Selection
+from viewer.gui.widgets import Card, column
+from viewer.wording import count
+
+_MOST_HOSTS = 6
+_MOST_LOGS = 8
+_EXPECTED = {
+    "submit": {"events": "job log", "schedd": "SchedLog", "shadow": "ShadowLog"},
+    "execute": {"startd": "StartLog", "starter": "StarterLog"},
+}
+
+
+class LogsAndClocks(Card):
+    """Signals: `log_picked(Log)`, `clock_picked(Host)`, `files_asked()`."""
+
+    log_picked = Signal(object)
+    clock_picked = Signal(object)
+    files_asked = Signal()
+
+    def __init__(self, selection: Selection) -> None:
+        super().__init__("Logs and clocks")
+        self._selection = selection
+        self.page = Page("Logs and clocks")
+        self.setLayout(column(self.page, margins=(1, 3)))
+        self.setFocusProxy(self.page)
+        selection.subject_changed.connect(self.redraw)
+
+    def redraw(self) -> None:
+        if case := self._selection.case:
+            self.page.show_page(*self._parts(case), stay=True)
+
+    def _parts(self, case: Case) -> Iterable[str]:
+        page, attempt = self.page, None if self._selection.pool else self._selection.attempt
+        used = {log.file for log in case.logs}
+        unused = sum(source.name not in used for source in case.sources)
+        repaired = sum(bool(source.notes) for source in case.sources if source.name in used)
+        remarks = [f"{unused:,} not used"] * bool(unused) + [f"{repaired:,} with notes"] * bool(repaired)
+        yield page.section("Logs and clocks", above=0)
+        yield paragraph(
+            page.link(count(len(case.sources), "file"), self.files_asked.emit),
+            styled("".join(f", {remark}" for remark in remarks), colour="warning" if unused else "muted"),
+            above=2,
+        )
+        hosts = list(case.hosts)
+        if attempt and self._selection.job:
+            names = {attempt.host, self._selection.job.submit_host or hosts[0].name}
+            hosts = [host for host in hosts if host.name in names]
+        for host in hosts[:_MOST_HOSTS]:
+            yield from self._host(host)
+        if more := len(case.hosts) - len(hosts[:_MOST_HOSTS]):
+            yield paragraph(page.link(f"{count(more, 'other host')}…", partial(self.clock_picked.emit, None)), above=9)
+
+    def _host(self, host: Host) -> Iterable[str]:
+        page, small = self.page, self.page.points(0.92)
+        yield paragraph(styled(host.name, bold=True), styled(f"  {host.side}", colour="muted", points=small), above=9)
+        if host.logs:
+            words = "How we know…" if host.clock.proof else "Set by hand…"
+            clock = styled(f"{host.clock.description}. ", colour=clock_tone(host))
+            link = page.link(words.replace(" ", "\xa0"), partial(self.clock_picked.emit, host))
+            yield paragraph(styled(clock, link, points=small), above=1)
+        logs = [page.link(_short_name(log), partial(self.log_picked.emit, log)) for log in host.logs[:_MOST_LOGS]]
+        if len(host.logs) > _MOST_LOGS:
+            logs.append(page.link(f"{len(host.logs) - _MOST_LOGS:,}\xa0more…", self.files_asked.emit))
+        kinds = {log.kind for log in host.logs}
+        absent = [name for kind, name in _EXPECTED.get(host.side, {}).items() if kind not in kinds]
+        if logs:
+            yield paragraph(styled(links(*logs), points=small), above=1)
+        if absent:
+            yield paragraph(styled(f"Not opened: {', '.join(absent)}", colour="muted", points=small), above=1)
+
+
+def _short_name(log: Log) -> str:
+    """The file's own name tells rotated parts and slots apart, but says nothing where one mail holds every log."""
+    name = log.file.rpartition("/")[2]
+    return (name if name.startswith(log.label) else log.label).replace(" ", "\xa0")

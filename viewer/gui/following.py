@@ -1,0 +1,70 @@
+"""Joins fetching and following to the open case."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from viewer.gui.actions import Handlers
+from viewer.gui.banner import MessageBanner
+from viewer.gui.document import Change, Document, Loaded
+from viewer.gui.opening import Opening
+
+if TYPE_CHECKING:
+    from viewer.case import MissingLog
+    from viewer.gui.live import LiveController
+
+
+class Following(QObject):
+    def __init__(
+        self, window: QWidget, document: Document, opening: Opening, switch: QAction, banner: MessageBanner
+    ) -> None:
+        super().__init__(window)
+        self._window, self._document, self._opening = window, document, opening
+        self._switch, self._banner = switch, banner
+        self._used = False
+        document.loaded.connect(self._take)
+        document.closed.connect(self.stop)
+
+    def handlers(self) -> Handlers:
+        return {
+            "follow": self._follow,
+            "this_machine": lambda: self.live.open_this_machine(),
+            "fetch": self._fetch_hosts,
+        }
+
+    @cached_property
+    def live(self) -> LiveController:
+        from viewer.gui.live import LiveController
+
+        self._used = True
+        live = LiveController(self._window)
+        live.paths_ready.connect(lambda paths: self._opening.add([str(path) for path in paths]))
+        live.sources_changed.connect(lambda sources: self._document.apply(Change(followed=tuple(sources))))
+        live.status.connect(self._banner.say)
+        return live
+
+    def fetch_missing(self, missing: MissingLog) -> None:
+        self.live.fetch_missing(missing)
+
+    def stop(self) -> None:
+        self._switch.setChecked(False)
+        if self._used:
+            self.live.shutdown()
+
+    def _fetch_hosts(self) -> None:
+        case = self._document.case
+        self.live.fetch_hosts_dialog([host.name for host in case.hosts if not host.logs] if case else [])
+
+    def _follow(self) -> None:
+        if case := self._document.case:
+            self.live.set_following(self._switch.isChecked(), self._document.inputs, case.sources)
+
+    def _take(self, loaded: Loaded) -> None:
+        if self._switch.isChecked() and (loaded.change.fresh or loaded.change.inputs):
+            self._switch.setChecked(not loaded.change.fresh)
+            self._follow()

@@ -1,0 +1,29 @@
+"""What the log pane says about a line: where it is from, and what its codes mean."""
+
+import re
+
+from viewer.case import Case, Line
+from viewer.diagnosis.codes import CodeHit, codes_in
+from viewer.timeline.display import TimeDisplay
+
+
+def describe(line: Line, display: TimeDisplay | None) -> str:
+    parts = [f"{line.file}, line {line.line:,}", line.log.host, f"written {line.written}" if line.written else None]
+    parts.append(f"{display.clock(line.time)} on {display.label}" if display else None)
+    return "  ·  ".join(filter(None, parts))
+
+
+def codes_of(case: Case, line: Line, text: str) -> list[CodeHit]:
+    """A number means different things on Windows and Linux, and in different versions."""
+    # The submit side passes on the execute side's error numbers, so its own system counts only in a pool of one kind.
+    systems = {host.system for host in case.hosts if line.log.side != "execute" or host.name == line.log.host}
+    system = systems.pop() if len(systems := systems - {None}) == 1 else None
+    version = re.search(r"\d+(?:\.\d+)+", line.log.version or "")
+    return codes_in(text, system, tuple(map(int, version[0].split("."))) if version else None)
+
+
+def hover_text(line: Line, shown: str, character: int | None, clipped: bool, display: TimeDisplay) -> str:
+    for code in codes_of(display.case, line, shown) if character is not None else ():
+        if character is not None and code.start <= character < code.end:
+            return f"{shown[code.start : code.end]}: {code.meaning}"
+    return f"{line.text[:1500]}\n\n{describe(line, display)}" if clipped else describe(line, display)

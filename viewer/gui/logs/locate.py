@@ -1,0 +1,45 @@
+"""Finds a line again: by its place in a file, or in a newer case."""
+
+from bisect import bisect_right
+
+import numpy as np
+
+from viewer.case import Case, Line, Lines, Log
+
+_CLOCK_SLACK_S = 5
+_MOST_CANDIDATES = 2000
+
+
+class FileIndex:
+    """The records of some logs, by line number in their file."""
+
+    def __init__(self, logs: list[Log]) -> None:
+        self._logs = [_in_file_order(log.lines()) for log in logs]
+
+    def record_at(self, number: int) -> Line | None:
+        for lines in self._logs:
+            after = bisect_right(lines, number, key=lambda line: line.line)
+            if after and number <= lines[after - 1].last_line:
+                return lines[after - 1]
+        return None
+
+
+def _in_file_order(lines: Lines) -> Lines:
+    return lines if np.all(lines.row[1:] > lines.row[:-1]) else lines.take(np.argsort(lines.row, kind="stable"))
+
+
+def line_at(case: Case, file: str, number: int) -> Line | None:
+    return FileIndex([log for log in case.logs if log.file == file]).record_at(number)
+
+
+def same_line(case: Case, old: Line) -> Line | None:
+    """A new clock setting keeps a line's place but not its time; rotation keeps its time but not its place."""
+    if (line := line_at(case, old.file, old.line)) and line.text == old.text:
+        return line
+    for log in case.logs:
+        if log.kind == old.log.kind and log.start - _CLOCK_SLACK_S <= old.time <= log.end + _CLOCK_SLACK_S:
+            lines = log.lines()
+            near = np.flatnonzero(np.abs(lines.time - old.time) <= _CLOCK_SLACK_S)[:_MOST_CANDIDATES]
+            if line := next((each for each in lines.take(near) if each.text == old.text), None):
+                return line
+    return None

@@ -1,0 +1,295 @@
+"""The log pane: keeps the listing in step with the selection, the scope, the search and the switches."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, Signal
+from PySide6.QtWidgets import QMenu, QTabBar
+
+from viewer.case import Line, Log
+from viewer.gui.actions import Actions
+from viewer.gui.document import Document
+from viewer.gui.logs.find_bar import FindBar
+from viewer.gui.logs.hover import describe
+from viewer.gui.logs.listing import Listing, Request, listings
+from viewer.gui.logs.locate import same_line
+from viewer.gui.logs.rows import next_flagged
+from viewer.gui.logs.scope import Scope, headings, lines_in, narrowest
+from viewer.gui.logs.view import LogView
+from viewer.gui.selection import Selection
+from viewer.gui.tasks import Worker
+from viewer.gui.widgets import Card, ElidedLabel, column, label, literal, restyle, row, tool, tool_for
+from viewer.progress import Progress
+from viewer.wording import count
+
+_SWITCHES = ("merged", "fold", "wrap", "written")
+
+
+class LogPane(Card):
+    """Signal: `activated(Line)`."""
+
+    activated = Signal(object)
+
+    def __init__(self, selection: Selection, document: Document, actions: Actions) -> None:
+        super().__init__("Logs")
+        self._selection, self._document, self._actions = selection, document, actions
+        self.worker = Worker(self)
+        self._wanted = Scope.ATTEMPT
+        self._one_log: Log | None = None
+        self._shown: object = None
+        self._unfolded: tuple[Line, ...] = ()
+        self._stay_at: Line | None = None
+        self._seek_match = False
+        self._problem = ""
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Which lines")
+        for title in ("This attempt", "This job", "Everything", ""):
+            self.tabs.addTab(title)
+        self.finder = FindBar()
+        self.view = LogView()
+        self.whence = ElidedLabel("muted")
+        self.tally = label(tone="muted")
+        menu = QMenu(self)
+        menu.addActions([actions[name] for name in (*_SWITCHES, "go_to_time")])
+        bar = row(
+            self.tabs,
+            self.finder,
+            row(
+                tool_for(actions["previous_error"], picture="up"),
+                tool_for(actions["next_error"], picture="down"),
+                tool("How lines are shown", picture="more", menu=menu),
+                spacing=0,
+            ),
+            grow=self.finder,
+            margins=(6, 2),
+            spacing=10,
+        )
+        foot = row(self.whence, self.tally, grow=self.whence, margins=(8, 1), spacing=12)
+        self.setLayout(column(bar, self.view, foot, grow=self.view, margins=(1, 3), spacing=2))
+        self.setFocusProxy(self.view)
+        self._connect()
+
+    def _connect(self) -> None:
+        selection, view = self._selection, self.view
+        selection.case_changed.connect(self._take_case)
+        selection.subject_changed.connect(self._take_subject)
+        selection.line_changed.connect(self._take_line)
+        selection.display_changed.connect(self._redress)
+        self._document.bookmarks_changed.connect(self._redress)
+        self.tabs.currentChanged.connect(lambda index: self._choose(Scope(index)))
+        self.finder.changed.connect(self._find)
+        self.finder.stepped.connect(self.next_match)
+        self.finder.left.connect(view.setFocus)
+        view.picked.connect(selection.pick_line)
+        view.activated.connect(self.activated)
+        view.unfold_asked.connect(self._unfold)
+        view.customContextMenuRequested.connect(self._show_menu)
+        for name in _SWITCHES:
+            self._actions[name].triggered.connect(self._refold)
+
+    @property
+    def scope(self) -> Scope:
+        return max(self._wanted, narrowest(self._selection))
+
+    def clear(self) -> None:
+        self.worker.cancel()
+        self._wanted, self._one_log, self._shown, self._unfolded = Scope.ATTEMPT, None, None, ()
+        self.finder.box.clear()
+        self.finder.only.setChecked(False)
+        self.view.dress.display, self.view.dress.markers, self.view.dress.harmless = None, {}, ()
+        self.view.set_listing(None)
+
+    def show_log(self, log: Log) -> None:
+        self._one_log = log
+        self._choose(Scope.ONE_LOG)
+
+    def search_everything(self, text: str) -> None:
+        self.finder.box.setText(text)
+        self.finder.only.setChecked(True)
+        self._choose(Scope.EVERYTHING)
+        self.view.setFocus()
+
+    def focus_finder(self) -> None:
+        self.finder.box.setFocus()
+        self.finder.box.selectAll()
+
+    def next_error(self, step: int) -> None:
+        if listing := self.view.listing:
+            self._pick(next_flagged(listing.errors, self._position(), step), "No line here looks like an error.")
+
+    def next_match(self, step: int) -> None:
+        if not self.finder.box.text():
+            self.focus_finder()
+        elif listing := self.view.listing:
+            self._pick(next_flagged(listing.matches, self._position(), step), "No line here matches.")
+
+    def go_to(self, time: float) -> None:
+        if (listing := self.view.listing) and len(listing.lines):
+            self._pick(min(int(np.searchsorted(listing.lines.time, time)), len(listing.lines) - 1), "")
+
+    def _pick(self, position: int | None, otherwise: str) -> None:
+        if position is None or not self.view.listing:
+            self.whence.setText(otherwise)
+        else:
+            self._selection.pick_line(self.view.listing.lines[position])
+
+    def _position(self) -> int | None:
+        line, listing = self._selection.line, self.view.listing
+        return listing.lines.position(line) if line and listing else None
+
+    def _choose(self, scope: Scope) -> None:
+        self._wanted = scope
+        self._rebuild()
+
+    def _find(self) -> None:
+        self._seek_match = bool(self.finder.box.text())
+        self._rebuild()
+
+    def _refold(self) -> None:
+        self._unfolded = ()
+        self._rebuild()
+
+    def _unfold(self, line: Line) -> None:
+        self._unfolded += (line,)
+        self._stay_at = self.view.top_line()
+        self._rebuild()
+
+    def _take_case(self, fresh: bool) -> None:
+        case, old = self._selection.case, self._one_log
+        assert case
+        top = self.view.top_line()
+        self._stay_at = same_line(case, top) if top and not fresh else None
+        self._unfolded = tuple(filter(None, (same_line(case, line) for line in self._unfolded[-20:])))
+        self._one_log = next((log for log in case.logs if old and (log.file, log.kind) == (old.file, old.kind)), None)
+        if self._wanted == Scope.ONE_LOG and not self._one_log:
+            self._wanted = Scope.ATTEMPT
+        self._shown = None
+
+    def _take_subject(self) -> None:
+        if lines_in(self.scope, self._selection, self._one_log)[0] == self._shown:
+            self._redress()
+            return
+        if not self._selection.refreshing:
+            self._unfolded, self._stay_at = (), None
+            self.view.set_listing(None)
+        self._rebuild()
+
+    def _take_line(self) -> None:
+        selection, line, listing = self._selection, self._selection.line, self.view.listing
+        self.whence.setText(describe(line, selection.display) if line else "")
+        if not listing or selection.refreshing or (self.worker.busy and listing.complete):
+            return
+        if line is None or self._position() is not None or self._filtering():
+            self._show_line(reveal=True)
+        elif self.scope != Scope.EVERYTHING:
+            # The timeline or the explanation points at a line beyond these, so the pane widens to hold it.
+            job = selection.job
+            self._choose(Scope.JOB if job and job.lines.position(line) is not None else Scope.EVERYTHING)
+
+    def _filtering(self) -> bool:
+        return self.finder.only.isChecked() and bool(self.finder.box.text())
+
+    def _show_line(self, *, reveal: bool) -> None:
+        listing, position, line = self.view.listing, self._position(), self._selection.line
+        entry = listing.rows.entry_at(position) if listing and position is not None else None
+        self.view.set_current(entry, reveal=reveal)
+        if line and entry is not None and self.view.line(entry) != line and line not in self._unfolded:
+            self._unfold(line)
+
+    def _redress(self) -> None:
+        selection, dress = self._selection, self.view.dress
+        findings = selection.attempt.findings if selection.attempt and not selection.pool else ()
+        dress.display, dress.bookmarks = selection.display, self._document.bookmarks
+        # A line may be cited by several findings. The one that it tells most about wins, and then the cause.
+        by_weight = sorted(selection.markers, key=lambda marker: marker.role == "cause")
+        dress.markers = {line: marker for marker in by_weight for line in marker.lines}
+        dress.markers |= {marker.line: marker for marker in by_weight}
+        dress.harmless = {line for finding in findings if finding.role == "noise" for line in finding.evidence}
+        dress.wrap, dress.written = self._actions["wrap"].isChecked(), self._actions["written"].isChecked()
+        dress.hosts = self.scope == Scope.EVERYTHING
+        self.view.redress()
+        self._show_tabs()
+
+    def _show_tabs(self) -> None:
+        self.tabs.blockSignals(True)
+        self.tabs.setTabVisible(Scope.ONE_LOG, self._one_log is not None)
+        self.tabs.setTabText(Scope.ONE_LOG, literal(self._one_log.label) if self._one_log else "")
+        for scope in (Scope.ATTEMPT, Scope.JOB):
+            self.tabs.setTabVisible(scope, scope >= narrowest(self._selection))
+        self.tabs.setCurrentIndex(self.scope)
+        self.tabs.blockSignals(False)
+
+    def _rebuild(self) -> None:
+        case, dress = self._selection.case, self.view.dress
+        if case is None:
+            return
+        query, self._problem = self.finder.query()
+        dress.pattern = query.pattern() if query.text else None
+        self._redress()
+        self._shown, lines, quick = lines_in(self.scope, self._selection, self._one_log)
+        request = Request(
+            case,
+            lines,
+            everything=self.scope == Scope.EVERYTHING,
+            query=query,
+            only_matches=self.finder.only.isChecked(),
+            merged=self._actions["merged"].isChecked(),
+            fold=self._actions["fold"].isChecked(),
+            marked=tuple(dress.markers),
+            harmless=tuple(dress.harmless),
+            unfolded=self._unfolded,
+        )
+        if quick and not query.text:
+            self.worker.cancel()
+            self._show(next(listings(request, Progress())))
+            return
+
+        def work(progress: Progress) -> Listing:
+            for listing in listings(request, progress):
+                if not listing.complete:
+                    self.worker.hand_over(progress, lambda listing=listing: self._show(listing))  # type: ignore[misc]
+            return listing
+
+        self.view.placeholder = "Searching…" if query.text else "Putting the lines in order…"
+        self.tally.setText(self.view.placeholder)
+        self.worker.start(work, self._show, self._refuse)
+
+    def _refuse(self, error: Exception) -> None:
+        if not isinstance(error, ValueError):
+            raise error
+        self._say(str(error), "bad")
+
+    def _say(self, text: str, tone: str) -> None:
+        self.tally.setText(text)
+        if self.tally.property("tone") != tone:
+            restyle(self.tally, "tone", tone)
+
+    def _show(self, listing: Listing) -> None:
+        assert self._selection.case
+        view, searching = self.view, self.view.dress.pattern is not None
+        stay_at = self._stay_at or (view.top_line() if view.listing and not view.listing.complete else None)
+        self._stay_at = None
+        view.placeholder = "No line matches." if searching else "The logs hold no lines of it."
+        view.headings = headings(self._selection.case, listing)
+        view.set_listing(listing)
+        view.bar.setValue(0)
+        found = f"{count(len(listing.matches), 'line')} found" if searching else count(len(listing.lines), "line")
+        self._say(
+            self._problem or found + ("" if listing.complete else " so far…"), "bad" if self._problem else "muted"
+        )
+        self._show_line(reveal=False)
+        if stay_at and (position := listing.lines.position(stay_at)) is not None:
+            view.bar.setValue(int(listing.rows.row_of[listing.rows.entry_at(position)]))
+        elif view.current is not None:
+            view.centre(int(listing.rows.row_of[view.current]))
+        if self._seek_match and len(listing.matches):
+            self._seek_match, position = False, self._position()
+            self._pick(next_flagged(listing.matches, position - 1 if position else None, 1), "")
+
+    def _show_menu(self, point: QPoint) -> None:
+        menu, line = QMenu(self), self._selection.line
+        menu.addActions([self._actions[name] for name in ("copy", "bookmark", "open_at_line")])
+        if line and self._selection.pool and self._selection.case and (job := self._selection.case.job_of(line)):
+            menu.addAction(f"Go to job {job.id}", lambda: self._selection.pick_line(line, leave_pool=True))
+        menu.addSeparator()
+        menu.addActions([self._actions[name] for name in _SWITCHES])
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(self.view.viewport().mapToGlobal(point))

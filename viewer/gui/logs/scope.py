@@ -1,0 +1,62 @@
+"""Which lines the log pane is about, and what its columns are headed."""
+
+from collections.abc import Callable
+from enum import IntEnum
+
+import numpy as np
+
+from viewer.case import Case, Host, Lines, Log
+from viewer.gui.logs.listing import FEW_LINES, Listing
+from viewer.gui.selection import Selection
+from viewer.wording import offset
+
+_FEW_ATTEMPTS = 10
+
+
+class Scope(IntEnum):
+    ATTEMPT = 0
+    JOB = 1
+    EVERYTHING = 2
+    ONE_LOG = 3
+
+
+def narrowest(selection: Selection) -> Scope:
+    return Scope.EVERYTHING if selection.pool else Scope.ATTEMPT if selection.attempt else Scope.JOB
+
+
+def lines_in(scope: Scope, selection: Selection, log: Log | None) -> tuple[object, Callable[[], Lines], bool]:
+    """What identifies the lines, how to get them, and whether that is quick enough for the window's thread."""
+    case, job, attempt = selection.case, selection.job, selection.attempt
+    assert case
+    if scope == Scope.ATTEMPT and attempt:
+        return (scope, attempt.index), lambda: attempt.lines, len(attempt.lines) <= 4 * FEW_LINES
+    if scope == Scope.JOB and job:
+        quick = len(job.attempts) <= _FEW_ATTEMPTS and len(job.lines) <= 4 * FEW_LINES
+        return (scope, job.index), lambda: job.lines, quick
+    if scope == Scope.ONE_LOG and log:
+        return (scope, log.index), log.lines, log.records <= 4 * FEW_LINES
+    return scope, case.all_lines, case.records <= 4 * FEW_LINES
+
+
+def headings(case: Case, listing: Listing) -> tuple[str, str]:
+    few = len(listing.lines) <= 20 * FEW_LINES
+    logs = [case.logs[index] for index in np.unique(listing.lines.log)] if few else case.logs
+    sides = []
+    for title, execute in (("Submit side", False), ("Execute side", True)):
+        names = {log.host for log in logs if (log.side == "execute") == execute}
+        hosts = [host for host in case.hosts if host.name in names]
+        sides.append(f"{title}  ·  {_hosts(hosts)}" if hosts else title if names else "")
+    if listing.two_sides:
+        return sides[0], sides[1]
+    if all(sides):
+        return "Both sides, merged", ""
+    return f"{sides[0] or sides[1]}  ·  no lines from the {'execute' if sides[0] else 'submit'} side", ""
+
+
+def _hosts(hosts: list[Host]) -> str:
+    if len(hosts) > 1:
+        return f"{len(hosts)} hosts"
+    name, clock = hosts[0].name, hosts[0].clock
+    if clock.basis == "unknown":
+        return f"{name}, clock unknown"
+    return f"{name}, shifted by {offset(-clock.offset_s)}" if clock.offset_s and abs(clock.offset_s) >= 1 else name

@@ -1,0 +1,1 @@
+"""The lists that lead to the trouble: jobs, causes, hosts and bookmarks."""

@@ -1,0 +1,74 @@
+"""Formatted text with links, into which nothing gets without being escaped."""
+
+from collections.abc import Callable
+from html import escape
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QTextOption
+from PySide6.QtWidgets import QTextBrowser
+
+from viewer.gui.style import theme
+
+
+class Html(str):
+    """Markup of our own. Any other string that reaches these functions is shown as it is."""
+
+
+def join(*parts: str, between: str = "") -> Html:
+    return Html(
+        between.join(part if isinstance(part, Html) else escape(part).replace("\n", "<br>") for part in parts if part)
+    )
+
+
+def styled(*parts: str, colour: str = "text", bold: bool = False, points: float | None = None) -> Html:
+    style = f"color:{getattr(theme(), colour)}" + (";font-weight:600" if bold else "")
+    return Html(f"<span style='{style}{f';font-size:{points}pt' if points else ''}'>{join(*parts)}</span>")
+
+
+def paragraph(*parts: str, above: int = 6) -> Html:
+    text = join(*parts)
+    return Html(f"<p style='margin:{above}px 0 0 0; line-height:112%'>{text}</p>" if text else "")
+
+
+def prose(text: str, *, colour: str = "text", above: int = 6) -> Html:
+    return join(*(paragraph(styled(part, colour=colour), above=above) for part in text.split("\n\n") if part))
+
+
+def links(*parts: str) -> Html:
+    return join(*parts, between="&nbsp;&nbsp;&nbsp; ")
+
+
+class Page(QTextBrowser):
+    """A link calls the function that it was made with. None leads out of the program."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName(name)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.document().setDocumentMargin(12)
+        self._calls: list[Callable[[], object]] = []
+        self._next_calls: list[Callable[[], object]] = []
+        self._markup = ""
+        self.anchorClicked.connect(self._follow)
+
+    def points(self, factor: float) -> float:
+        return round(self.font().pointSizeF() * factor, 1)
+
+    def link(self, text: str, call: Callable[[], object]) -> Html:
+        self._next_calls.append(call)
+        style = f"color:{theme().accent}; text-decoration:none"
+        return Html(f"<a href='call:{len(self._next_calls) - 1}' style='{style}'>{join(text)}</a>")
+
+    def section(self, title: str, colour: str = "muted", *, above: int = 16) -> Html:
+        return paragraph(styled(title.upper(), colour=colour, bold=True, points=self.points(0.85)), above=above)
+
+    def show_page(self, *parts: str, stay: bool = False) -> None:
+        self._calls, self._next_calls = self._next_calls, []
+        if (markup := join(*parts)) != self._markup:
+            position, self._markup = self.verticalScrollBar().value(), markup
+            self.setHtml(markup)
+            self.verticalScrollBar().setValue(position if stay else 0)
+
+    def _follow(self, address: QUrl) -> None:
+        self._calls[int(address.path())]()

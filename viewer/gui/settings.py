@@ -1,0 +1,75 @@
+"""What the window remembers between runs: one JSON file with a version."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_config_path
+
+from viewer.reports.files import write_atomically
+
+VERSION = 1
+MOST_RECENT = 8
+
+
+def settings_path() -> Path:
+    folder = os.environ.get("CONDOR_TIMELINE_SETTINGS") or user_config_path("CondorTimeline", False, roaming=True)
+    return Path(folder) / "settings.json"
+
+
+@dataclass
+class Settings:
+    theme: str = "system"
+    recent: list[list[str]] = field(default_factory=list)
+    """Newest first. Each is a case file, or the files and folders that were opened together."""
+    layout: dict[str, str] = field(default_factory=dict)
+    """Qt's own state of the window and of each splitter, in base 64."""
+    switches: dict[str, bool] = field(default_factory=dict)
+    """The ticks of the View menu, by action name."""
+    folder: str = ""
+    """Where the file dialogs start."""
+
+    def remember(self, paths: list[str]) -> None:
+        self.recent = [paths, *(entry for entry in self.recent if entry != paths)][:MOST_RECENT]
+
+    @classmethod
+    def load(cls) -> "Settings":
+        """A missing, damaged or newer file gives the defaults; so does a single value of the wrong kind."""
+        stored = _stored()
+        if stored.get("version") != VERSION:
+            return cls()
+        names = [each.name for each in fields(cls)]
+        return cls(**{name: stored[name] for name in names if name in stored and _VALID[name](stored[name])})
+
+    def save(self) -> None:
+        """A newer program's file is left alone, and a read-only profile is no reason to trouble the user."""
+        version = _stored().get("version")
+        if isinstance(version, int) and version > VERSION:
+            return
+        with suppress(OSError):
+            settings_path().parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(settings_path(), json.dumps({"version": VERSION, **asdict(self)}, indent=1).encode())
+
+
+def _stored() -> dict[str, Any]:
+    try:
+        stored = json.loads(settings_path().read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return stored if isinstance(stored, dict) else {}
+
+
+def _list_of(value: object, kind: type) -> bool:
+    return isinstance(value, list) and all(isinstance(each, kind) for each in value)
+
+
+_VALID: dict[str, Any] = {
+    "theme": lambda value: value in ("system", "light", "dark"),
+    "recent": lambda value: isinstance(value, list) and all(entry and _list_of(entry, str) for entry in value),
+    "layout": lambda value: isinstance(value, dict) and _list_of(list(value.values()), str),
+    "switches": lambda value: isinstance(value, dict) and _list_of(list(value.values()), bool),
+    "folder": lambda value: isinstance(value, str),
+}

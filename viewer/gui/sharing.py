@@ -1,0 +1,95 @@
+"""Getting what is shown out of the window: pictures, print, the post and the jobs as CSV."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from viewer.gui import export
+from viewer.gui.actions import Handlers
+from viewer.gui.banner import MessageBanner
+from viewer.gui.opening import ask_where_to_save
+from viewer.gui.selection import Selection
+from viewer.gui.settings import Settings
+from viewer.gui.tasks import Worker
+from viewer.gui.workspace import Workspace
+from viewer.progress import Progress
+from viewer.reports.anonymise import Anonymiser
+from viewer.reports.files import write_atomically
+from viewer.reports.jobs_csv import jobs_csv
+from viewer.wording import count
+
+_PICTURES = "PNG picture (*.png);;SVG drawing (*.svg);;PDF document (*.pdf)"
+
+
+class Sharing(QObject):
+    def __init__(
+        self, window: QWidget, selection: Selection, workspace: Workspace, settings: Settings, banner: MessageBanner
+    ) -> None:
+        super().__init__(window)
+        self._window, self._selection, self._workspace = window, selection, workspace
+        self._settings, self._banner = settings, banner
+        self._writer = Worker(self)
+
+    def handlers(self) -> Handlers:
+        return {
+            "save_picture": self._save_picture,
+            "copy_picture": self._copy_picture,
+            "export": lambda: export.export_dialog(self._subject(in_detail=True), self._window),
+            "print": lambda: export.print_preview(self._subject(), self._window),
+            "export_csv": self._export_csv,
+            "post": self._write_post,
+        }
+
+    def _subject(self, *, in_detail: bool = False) -> export.Subject:
+        """The job or the pool; `in_detail` adds the attempt and the visible span, for the user to choose from."""
+        selection = self._selection
+        assert selection.case
+        job = None if selection.pool else selection.job
+        return export.Subject(
+            selection.case,
+            job,
+            selection.attempt if job and in_detail else None,
+            self._workspace.timeline.visible_span() if in_detail else None,
+            selection.display,
+            mask=Anonymiser(selection.case, job, enabled=False),
+        )
+
+    def _save_picture(self) -> None:
+        subject = self._subject()
+        name = f"job-{subject.job.id}.png" if subject.job else "pool.png"
+        if path := ask_where_to_save(self._window, self._settings, "Save the picture", name, _PICTURES):
+            try:
+                export.save_picture(subject, path)
+            except OSError as error:
+                self._banner.warn(str(error))
+            else:
+                self._banner.say(f"Saved the picture as {path}.")
+
+    def _copy_picture(self) -> None:
+        export.copy_picture(self._subject())
+        self._banner.say("Copied the picture.")
+
+    def _export_csv(self) -> None:
+        case, rows = self._selection.case, self._workspace.overview.jobs.list.rows.tolist()
+        path = ask_where_to_save(self._window, self._settings, "Export the jobs", "jobs.csv", "CSV table (*.csv)")
+        if path is None or case is None:
+            return
+
+        def write(_: Progress) -> None:
+            # Without the mark, Excel reads the file in the machine's old code page.
+            write_atomically(path, jobs_csv(case, rows).removeprefix("\ufeff").encode("utf-8-sig"))
+
+        self._banner.say(f"Writing {count(len(rows), 'job')}…")
+        self._writer.start(write, lambda _: self._banner.say(f"Saved {count(len(rows), 'job')} as {path}."), self._fail)
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, OSError):
+            raise error
+        self._banner.warn(str(error))
+
+    def _write_post(self) -> None:
+        from viewer.gui.post_dialog import PostDialog
+
+        if self._selection.case and self._selection.job:
+            dialog = PostDialog(self._selection.case, self._selection.job, self._window)
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()

@@ -1,0 +1,234 @@
+"""The panes of an open case, laid out and joined through the one selection."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QApplication, QInputDialog, QSplitter, QTextEdit, QWidget
+
+from viewer.case import Host, Line, Options
+from viewer.gui.actions import Actions, Handlers
+from viewer.gui.attempts.compare_dialog import CompareDialog
+from viewer.gui.banner import MessageBanner
+from viewer.gui.document import Change, Document
+from viewer.gui.explanation import Explanation
+from viewer.gui.files.clocks_dialog import ClocksDialog
+from viewer.gui.files.file_viewer import FileViewer
+from viewer.gui.files.files_dialog import FilesDialog
+from viewer.gui.files.summary import LogsAndClocks
+from viewer.gui.heading import Heading
+from viewer.gui.logs.goto import read_time
+from viewer.gui.logs.pane import LogPane
+from viewer.gui.overview.pane import Overview
+from viewer.gui.selection import Selection
+from viewer.gui.settings import Settings
+from viewer.gui.style import theme
+from viewer.gui.tasks import Worker
+from viewer.gui.timeline import TimelineView
+from viewer.gui.widgets import Card, Sheet, column
+from viewer.wording import count
+
+_MOST_COPIED = 200_000
+_ZOOM = 2.0
+
+
+class Workspace(QWidget):
+    def __init__(
+        self, document: Document, selection: Selection, actions: Actions, banner: MessageBanner, settings: Settings
+    ) -> None:
+        super().__init__()
+        self._document, self._selection, self._actions = document, selection, actions
+        self._banner, self._settings = banner, settings
+        self._copier = Worker(self)
+        self.overview = Overview(selection, document)
+        self.files = LogsAndClocks(selection)
+        self.heading = Heading(selection, actions)
+        self.timeline = TimelineView()
+        self.logs = LogPane(selection, document, actions)
+        self.explanation = Explanation(selection, document)
+        self._chart = Card("Timeline")
+        self._chart.setLayout(column(self.heading, self.timeline, grow=self.timeline, margins=(1, 0, 1, 6), spacing=0))
+        self._chart.setFocusProxy(self.timeline)
+        self._splitters: dict[str, QSplitter] = {}
+        self._lists = self._split("lists", Qt.Orientation.Vertical, (self.overview, 560, 1), (self.files, 250, 0))
+        middle = self._split("middle", Qt.Orientation.Vertical, (self._chart, 450, 1), (self.logs, 380, 1))
+        across = self._split(
+            "across", Qt.Orientation.Horizontal, (self._lists, 255, 0), (middle, 760, 1), (self.explanation, 335, 0)
+        )
+        self.setLayout(column(across, margins=(6,)))
+        self._lists.setVisible(actions["lists"].isChecked())
+        self.timeline.set_theme(theme())
+        actions.bind(self._handlers())
+        self._connect()
+
+    def _split(self, name: str, way: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
+        self._splitters[name] = splitter = QSplitter(way, childrenCollapsible=False, handleWidth=6)
+        for place, (pane, _, stretch) in enumerate(parts):
+            splitter.addWidget(pane)
+            splitter.setStretchFactor(place, stretch)
+        if not splitter.restoreState(QByteArray.fromBase64(self._settings.layout.get(name, "").encode())):
+            splitter.setSizes([size for _, size, _ in parts])
+        return splitter
+
+    def _handlers(self) -> Handlers:
+        selection, logs, timeline = self._selection, self.logs, self.timeline
+        lists = ("jobs", "causes", "hosts", "bookmarks")
+        return {
+            **{name: partial(self._show_list, page) for page, name in enumerate(lists)},
+            "copy": self._copy,
+            "find": logs.focus_finder,
+            "next_match": lambda: logs.next_match(1),
+            "previous_match": lambda: logs.next_match(-1),
+            "bookmark": lambda: selection.line and self._document.toggle_bookmark(selection.line),
+            "notes": self.explanation.notes.setFocus,
+            "pool": lambda: selection.show_pool(not selection.pool),
+            "zoom_in": lambda: timeline.zoom(_ZOOM),
+            "zoom_out": lambda: timeline.zoom(1 / _ZOOM),
+            "fit": timeline.fit,
+            "zoom_to_end": timeline.zoom_to_end,
+            "lists": lambda: self._lists.setVisible(self._actions["lists"].isChecked()),
+            "next_attempt": lambda: selection.step_attempt(1),
+            "previous_attempt": lambda: selection.step_attempt(-1),
+            "next_job": lambda: self.overview.jobs.step(1),
+            "previous_job": lambda: self.overview.jobs.step(-1),
+            "next_error": lambda: logs.next_error(1),
+            "previous_error": lambda: logs.next_error(-1),
+            "next_bookmark": self.overview.bookmarks.go_to_next,
+            "go_to_time": self._ask_for_time,
+            "open_at_line": lambda: selection.line and self._open_file_at(selection.line),
+            "next_pane": self._focus_next_pane,
+            "compare": self._compare,
+            "files": self.show_files,
+            "clocks": self.show_clocks,
+        }
+
+    def _connect(self) -> None:
+        selection, timeline = self._selection, self.timeline
+        selection.case_changed.connect(self._update_dialogs)
+        selection.subject_changed.connect(self._show_subject)
+        selection.line_changed.connect(lambda: timeline.select_line(selection.line))
+        selection.display_changed.connect(lambda: selection.display and timeline.set_display(selection.display))
+        timeline.line_picked.connect(selection.pick_line)
+        timeline.attempt_picked.connect(selection.pick_attempt)
+        timeline.host_picked.connect(self.overview.show_host)
+        self.logs.activated.connect(self._activate)
+        self.files.log_picked.connect(self.logs.show_log)
+        self.files.clock_picked.connect(self.show_clocks)
+        self.files.files_asked.connect(self.show_files)
+        self.explanation.cause_picked.connect(self.overview.show_cause)
+        self.explanation.said.connect(self._banner.say)
+
+    def clear(self) -> None:
+        for dialog in self.findChildren(Sheet):
+            dialog.close()
+        self.logs.clear()
+        self.overview.clear()
+
+    def restyle(self) -> None:
+        self.timeline.set_theme(theme())
+        self.files.redraw()
+        self.explanation.redraw()
+        self.explanation.page.tint()
+
+    def remember_layout(self) -> None:
+        for name, splitter in self._splitters.items():
+            self._settings.layout[name] = bytes(splitter.saveState().toBase64().data()).decode()
+
+    def search(self, text: str) -> None:
+        """A job's id goes to the job. Anything else is looked for in every log."""
+        case, text = self._selection.case, text.strip()
+        if case and "." in text and (job := case.job(text)):
+            self._selection.pick_job(job)
+        elif case and text.isdecimal() and (job := case.job(text)):
+            self._selection.pick_job(job)
+            self._banner.say(
+                f"This is job {job.id}.", (f"Search for {text} instead", partial(self.logs.search_everything, text))
+            )
+        elif text:
+            self.logs.search_everything(text)
+
+    def show_files(self) -> None:
+        if case := self._selection.case:
+            dialog = FilesDialog(case.sources, case, self)
+            dialog.options_changed.connect(self._set_options)
+            dialog.show()
+
+    def show_clocks(self, host: Host | None = None) -> None:
+        if case := self._selection.case:
+            dialog = ClocksDialog(case, host, self)
+            dialog.options_changed.connect(self._set_options)
+            dialog.line_picked.connect(self._selection.pick_line)
+            dialog.show()
+
+    def _set_options(self, options: Options) -> None:
+        self._document.apply(Change(options=options))
+
+    def _update_dialogs(self) -> None:
+        for dialog in self.findChildren(Sheet):
+            if isinstance(dialog, FilesDialog | ClocksDialog) and self._selection.case:
+                dialog.show_case(self._selection.case)
+
+    def _show_subject(self) -> None:
+        selection = self._selection
+        assert selection.case and selection.display
+        self._actions["pool"].setChecked(selection.pool)
+        if selection.job and not selection.pool:
+            self.timeline.show_job(selection.case, selection.job, selection.attempt)
+        else:
+            self.timeline.show_pool(selection.case)
+
+    def _show_list(self, page: int) -> None:
+        self._actions["lists"].setChecked(True)
+        self._lists.show()
+        self.overview.focus(page)
+
+    def _focus_next_pane(self) -> None:
+        panes = [
+            pane for pane in (self.overview, self._chart, self.logs, self.explanation, self.files) if pane.isVisible()
+        ]
+        focused = self.window().focusWidget()
+        current = next((place for place, pane in enumerate(panes) if focused and pane.isAncestorOf(focused)), -1)
+        panes[(current + 1) % len(panes)].setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _activate(self, line: Line) -> None:
+        if self._selection.pool and self._selection.case and self._selection.case.job_of(line):
+            self._selection.pick_line(line, leave_pool=True)
+        else:
+            self._open_file_at(line)
+
+    def _open_file_at(self, line: Line) -> None:
+        if case := self._selection.case:
+            FileViewer(line.log.source, list(case.logs_of(line.log.source)), line.line, self).show()
+
+    def _compare(self) -> None:
+        if self._selection.job and self._selection.attempt:
+            dialog = CompareDialog(self._selection.job, self._selection.attempt, self)
+            dialog.line_picked.connect(self._selection.pick_line)
+            dialog.show()
+
+    def _copy(self) -> None:
+        focused, lines = self.window().focusWidget(), self.logs.view.chosen_lines()
+        if isinstance(focused, QTextEdit) and focused.textCursor().hasSelection():
+            focused.copy()
+        elif lines is not None and len(lines) > _MOST_COPIED:
+            self._banner.warn(f"That is {len(lines):,} lines. At most {_MOST_COPIED:,} can be copied at once.")
+        elif lines is not None:
+
+            def copied(text: str) -> None:
+                QApplication.clipboard().setText(text)
+                self.logs.whence.setText(f"Copied {count(len(lines), 'record')} as written.")
+
+            self._copier.start(lambda _: "".join(line.as_written().rstrip("\r\n") + "\n" for line in lines), copied)
+
+    def _ask_for_time(self) -> None:
+        display, line = self._selection.display, self._selection.line or self.logs.view.top_line()
+        if not display or not line:
+            return
+        prompt = f"Time on {display.label}, as 15:58:09 or 2/14 15:58:"
+        text, accepted = QInputDialog.getText(self, "Go to a time", prompt, text=display.clock(line.time))
+        if accepted and (wanted := read_time(text, display.moment(line.time))):
+            time = float(int(line.time))
+            for _ in range(2):  # The second step makes up for a change of daylight saving on the way.
+                time += (wanted - display.moment(time)).total_seconds()
+            self.logs.go_to(time)
+        elif accepted:
+            self._banner.warn(f'"{text}" is not a time. Write it as 15:58, 15:58:09, 2/14 15:58 or 2026-02-14 15:58.')
