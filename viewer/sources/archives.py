@@ -1,5 +1,6 @@
 """The members of zip, tar, 7z, gz, bz2 and xz files. They go into snapshots: no member's name ever becomes a path."""
 
+import io
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -79,14 +80,8 @@ def _stream(packing: str, packed: Snapshot, spool: Spool, allowance: Allowance) 
     import lzma
 
     file = as_file(packed)
-    stream = (
-        gzip.GzipFile(fileobj=file)
-        if packing == "gz"
-        else bz2.BZ2File(file)
-        if packing == "bz2"
-        else lzma.LZMAFile(file)
-    )
-    with stream:
+    readers: dict[str, Callable[..., io.BufferedIOBase]] = {"gz": gzip.open, "bz2": bz2.open, "xz": lzma.open}
+    with readers[packing](file) as stream:
         return _drain(lambda: stream.read1(BLOCK), spool, allowance)
 
 

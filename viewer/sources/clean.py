@@ -9,7 +9,7 @@ from viewer.sources.stamps import DATE, EPOCH, JOB, TIME
 _DAEMON = rf"(?:(?:0\d|1[0-2])/\d\d/\d\d \d\d:\d\d:\d\d[ .]|(?!\d/\d\d/){DATE}{TIME} |{EPOCH} )(?![AP]M |UTC |GMT )"
 _EVENT = rf"\d\d\d {JOB} {DATE}{TIME} "
 _ATTRIBUTE = r"[A-Z]\w* = "
-_NO_RUN_ON = r"(?![A-Z][a-z ]{5,20}[.!][ \t]+[^C\s])"
+_NO_RUN_ON = r"(?![A-Z][a-z ]{5,20}[.!][ \t]+[^C\s]|Image size of job updated: \d+[ \t])"
 
 _DAEMON_START = re.compile(_DAEMON.encode())
 _EVENT_START = re.compile(_EVENT.encode())
@@ -86,6 +86,8 @@ def clean_ad_form(block: bytes, *, whole: bool) -> Form | None:
     """The form of a file that holds ads and nothing else. Of a large one, not the `whole`, the start decides."""
     start = _AD_START.match(block, 0, 4096)
     if not start or not start.lastgroup:
+        return None
+    if start.lastgroup != "xml" and (b"= &quot;" in block or b'"\\<' in block):
         return None
     if whole and (_ODD_IN_FORM[start.lastgroup].search(block) or _has_foreign_characters(block)):
         return None

@@ -85,7 +85,7 @@ class _Opener:
             if member.name:
                 name = f"{given.name}/{member.name}"
                 folder = f"{given.folder}/{name}".rpartition("/")[0] if side_by_side else ""
-                inner = replace(inner, name=name, path=None, folder=folder, notes=())
+                inner = replace(inner, name=name, path=None, folder=folder)
             if member.content is None:
                 sources.append(skipped(inner, member.remark))
             else:

@@ -38,8 +38,8 @@ _HEADER = re.compile(rb"(?:From \S+ .*\n)?[A-Za-z][\w-]*:.*\n(?:[ \t]|[A-Za-z][\
 _MIME = re.compile(rb"(?im)^(?:Content-Type|Content-Transfer-Encoding|MIME-Version):")
 _ROUTING = re.compile(rb"(?im)^(?:Received|Return-Path|Delivered-To|Message-ID):")
 _PAGE = re.compile(rb"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!--|!doctype html|(?:html|head|meta|body|div|p|span|table)[\s>])")
-_SOFT_BREAK = re.compile(rb"(?m)^.{70,75}=\r?$")
-_ESCAPE = re.compile(rb"=3D|=20\r?\n|\n=09|[a-z]=\r?\n[a-z]")
+_SOFT_BREAK = re.compile(rb"=\r?\n(?<=[^\n]{70}\n)")
+_ESCAPE = re.compile(rb"=3D|=20\r?\n|\n=09")
 
 
 def packing(head: bytes) -> Packing | None:
@@ -52,8 +52,10 @@ def refuse_foreign(head: bytes) -> None:
     """Refuse what is neither text nor an archive, before a large file is copied for nothing."""
     if head.startswith(_FOREIGN_STARTS):
         raise Refused(next(why for start, why in _FOREIGN.items() if head.startswith(start)))
+    if _STAMPED_LINE.search(head):
+        return
     controls = head.translate(None, _TEXT)
-    if not controls or packing(head) or wide_encoding(head) or _STAMPED_LINE.search(head):
+    if not controls or packing(head) or wide_encoding(head):
         return
     # One long run of NULs is what a crash leaves in a log; many short ones are data.
     scattered = len(controls) - controls.count(0) + len(re.findall(rb"\0+", head))
@@ -68,6 +70,4 @@ def wrapper(head: bytes) -> Wrapper | None:
     if _PAGE.match(head):
         return "page"
     # The source of a mail, pasted without its headers.
-    if b"=\n" in head or b"=\r\n" in head:
-        return "quoted-printable" if _SOFT_BREAK.search(head) and _ESCAPE.search(head) else None
-    return None
+    return "quoted-printable" if _SOFT_BREAK.search(head) and _ESCAPE.search(head) else None

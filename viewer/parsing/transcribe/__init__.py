@@ -6,12 +6,15 @@ from dataclasses import replace
 from viewer.parsing.transcribe import classad_form, json_form, xml_form
 from viewer.parsing.transcribe.ad import Ad
 from viewer.parsing.transcribe.events import classic_lines
-from viewer.parsing.transcribe.history import implied_events
+from viewer.parsing.transcribe.history import ATTRIBUTES, implied_events
 from viewer.progress import Progress
 from viewer.sources.draft import Draft
 from viewer.sources.model import Passage
 
 __all__ = ["as_classic"]
+
+_LONG = 64 << 10
+_IDENTITY = ("Cluster", "Proc", "EventTypeNumber")
 
 
 def as_classic(passage: Passage, progress: Progress | None = None) -> Passage:
@@ -36,9 +39,16 @@ def as_classic(passage: Passage, progress: Progress | None = None) -> Passage:
 
 def _events(passage: Passage, progress: Progress) -> Iterator[Ad]:
     start = passage.text.read(0, 4096).decode(errors="replace")
-    form = xml_form if xml_form.is_mine(start) else json_form if json_form.is_mine(start) else classad_form
+    blocks = _blocks(passage, progress)
+    if xml_form.is_mine(start):
+        ads = xml_form.read(blocks)
+    elif json_form.is_mine(start):
+        ads = json_form.read(blocks)
+    else:
+        long_history = passage.form == "history" and passage.text.size > _LONG and not start.lstrip().startswith("[")
+        ads = classad_form.read(blocks, only=ATTRIBUTES if long_history else ())
     implied: list[Ad] = []
-    for ad in form.read(_blocks(passage, progress)):
+    for ad in ads:
         if "EventTime" in ad:
             yield ad
         else:
@@ -46,9 +56,6 @@ def _events(passage: Passage, progress: Progress) -> Iterator[Ad]:
     # An epoch file repeats a job's ad for each attempt, and a history file is in the order that jobs left.
     distinct = {(ad.text("EventTime"), *(ad.integer(name) for name in _IDENTITY)): ad for ad in implied}
     yield from sorted(distinct.values(), key=lambda ad: ad.text("EventTime"))
-
-
-_IDENTITY = ("Cluster", "Proc", "EventTypeNumber")
 
 
 def _blocks(passage: Passage, progress: Progress) -> Iterator[str]:

@@ -7,6 +7,16 @@ from datetime import UTC, datetime
 from viewer.parsing.transcribe.ad import Ad, Value
 
 IDLE, RUNNING, REMOVED, COMPLETED, HELD = 1, 2, 3, 4, 5
+_NAMES = """
+ClusterId ProcId GlobalJobId Owner DAGNodeName QDate JobCurrentStartDate JobStartDate RemoteHost LastRemoteHost
+StartdIpAddr PublicClaimId LastPublicClaimId MemoryProvisioned RequestMemory JobStatus EnteredCurrentStatus
+LastVacateTime CompletionDate EpochWriteDate CurrentTime VacateReason VacateReasonCode VacateReasonSubCode HoldReason
+HoldReasonCode HoldReasonSubCode RemoveReason JobCurrentFinishTransferOutputDate TerminationPending ExitCode ExitSignal
+ExitBySignal Cluster Proc EventTime EventTypeNumber
+"""
+ATTRIBUTES = tuple(_NAMES.split())
+"""All that is looked at in a passage of the form "history"."""
+
 _LAST_SECOND = 2**32
 
 

@@ -19,7 +19,8 @@ from viewer.sources.spool import Spool
 from viewer.sources.stamps import FIELD
 from viewer.wording import count
 
-_BLOCK = 256 << 10
+_WHOLE = 512 << 10
+_BLOCK = 128 << 10
 # A job's folder is full of text that is no log. Each of these starts with a character that a search can skip to.
 _SIGNS = [
     re.compile(sign)
@@ -52,6 +53,8 @@ def repair_text(
         # Where dates are day first, a block of them up to the 12th only looks clean.
         if (b"\0" not in block) if only_nuls else (calendar.is_usual() and is_clean_log(block)):
             output.add_unchanged(block, first)
+        elif samples and (redated := calendar.rewrite_block(block, tally)):
+            output.add_unchanged(redated, first)
         elif any(sign.search(block) for sign in _SIGNS):
             output.add(_repair(block, first, calendar, tally), first)
         first += block.count(b"\n")
@@ -75,6 +78,9 @@ def holds_records(sample: bytes) -> bool:
 
 def _blocks(text: Snapshot) -> Iterator[bytes]:
     """Pieces small enough to cancel between, which end before a record where they can."""
+    if text.size <= _WHOLE:
+        yield text.read()
+        return
     carried = b""
     for block in text.blocks(_BLOCK):
         if carried:
@@ -92,7 +98,7 @@ def _marked_lines(block: bytes, first: int, tally: Tally) -> list[Line]:
     before = len(lines)
     clipped.mend_cut_stamps(lines)
     tally.add("Wrapping had cut the time of {} in two.", before - len(lines))
-    margins.peel(lines, tally, epochs=margins.uses_epochs(text))
+    margins.peel(lines, tally)
     clipped.restore_starts(lines, tally)
     # Other programs' logs have times too. One in a form that is not HTCondor's own needs some other sign.
     foreign = [line for line in lines if line.kind and not NATIVE.fullmatch(line.written)]

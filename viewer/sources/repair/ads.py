@@ -10,7 +10,7 @@ from viewer.sources.repair.wrapping import Wrapping
 _LINES = {
     "xml": re.compile(r"\s*(?:</?c>|c>\s*$|<?a\s+n=[\"']|<a\s*$|</?classads>|<\?xml)"),
     "json": re.compile(r'\s*(?:[\[,]?\s*\{?\s*"\w+"\s*:|\[?\{\s*$|\},?\]?\s*$|[\],]\s*$)'),
-    "classad": re.compile(r"\s*(?:\[?\s*[A-Za-z_][\w.]* = |[\[\]];?\s*$|\*\*\* \w+.*=)"),
+    "classad": re.compile(r"\s*(?:\[?\s*[A-Za-z_][\w.]* =(?: |$)|[\[\]];?\s*$|\*\*\* \w+.*=)"),
 }
 _MAX_WRAPPED_LINES = 400
 
@@ -42,6 +42,9 @@ def take_run(lines: list[Line], start: int, syntax: str, wrapping: Wrapping, tal
             joined += 1
         elif own:
             taken.append(Line(line.text, line.first, line.last))
+        elif taken and taken[-1].text and not line.kind and _goes_on(lines[position : position + 8], syntax):
+            taken[-1].append(" ", line)
+            joined += 1
         elif line.kind or not line.text[0].isspace() or phrases.is_prose(line.text):
             break
     form = ad_form(syntax, "\n".join(line.text for line in taken).encode(errors="replace"))
@@ -56,6 +59,16 @@ def take_run(lines: list[Line], start: int, syntax: str, wrapping: Wrapping, tal
 JOINED = "Wrapping had broken off {}, now joined again."
 
 
+def _goes_on(lines: list[Line], syntax: str) -> bool:
+    """Whether more of the ad follows these lines directly."""
+    for line in lines:
+        if not line.text.strip() or phrases.BREAK.match(line.text) or phrases.is_prose(line.text):
+            return False
+        if _LINES[syntax].match(line.text):
+            return True
+    return False
+
+
 def _is_rest(so_far: Line, above: Line, line: Line, syntax: str, wrapping: Wrapping, *, own: bool) -> bool:
     if len(so_far.joints or ()) > _MAX_WRAPPED_LINES or phrases.BREAK.match(line.text):
         return False
@@ -63,6 +76,9 @@ def _is_rest(so_far: Line, above: Line, line: Line, syntax: str, wrapping: Wrapp
     if syntax == "xml":
         return not own and not text.endswith(("</a>", "<c>", "</c>", "?>"))
     in_string = (text.count('"') - text.count('\\"')) % 2
+    if syntax == "classad" and " = [ " in text and text.count("[") > text.count("]") and not text.startswith("["):
+        return True
     if own:
-        return bool(in_string) and wrapping.is_forced(above, line) and not line.text.lstrip()[0].isupper()
+        broken = wrapping.was_cut(above) and syntax == "classad" and not line.text.startswith("***")
+        return (broken or bool(in_string and wrapping.is_forced(above, line))) and not line.text.lstrip()[0].isupper()
     return bool(in_string) or text.endswith((":", "=")) or wrapping.was_cut(above) or wrapping.is_forced(above, line)

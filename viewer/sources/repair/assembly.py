@@ -42,6 +42,10 @@ def _without_doubled_blanks(lines: list[Line], tally: Tally) -> list[Line]:
     return kept
 
 
+def _form(stamp: str) -> tuple[bool, bool]:
+    return ":" in stamp, stamp[0].isalpha()
+
+
 class _Assembly:
     def __init__(self, lines: list[Line], tally: Tally) -> None:
         self._lines = lines
@@ -85,7 +89,7 @@ class _Assembly:
             pass
         elif phrases.ELISION.match(line.text):
             self._takes_more = False
-            self._tally.add("The writer marked a gap with {}.", bool(self._record))
+            self._tally.add("The writer marked a gap with {}.")
         elif syntax := ads.syntax_at(self._lines, position):
             return self._take_ads(position, syntax)
         else:
@@ -101,10 +105,7 @@ class _Assembly:
             return False
         if self._stretches[-1].lines[-1].text[-30:].rstrip().endswith("Log last touched"):
             return len(line.text.rstrip()) == line.stamp[1]
-        other_form = (":" in line.written, line.written[0].isalpha()) != (
-            ":" in record.written,
-            record.written[0].isalpha(),
-        )
+        other_form = _form(line.written) != _form(record.written)
         above = self._lines[position - 1]
         unlike = other_form and (line.written[0].isalpha() or ":" not in line.written) and "(" not in line.text[:30]
         return unlike and bool(above.text.strip()) and self._wrapping.is_forced(above, line)
@@ -191,7 +192,10 @@ class _Assembly:
         whole_head = head is not None and not so_far.text[head.end() :].strip()
         if whole_head and record.text.startswith("004") and text.lstrip().startswith(("Code", "Subcode")):
             return self._join(above, line)
-        if adjacent and not known and not whole_head and not text.startswith("\t"):
+        if whole_head and text.isdigit() and so_far.text[-1].isdigit():
+            return self._join(above, line)
+        whole = whole_head or phrases.WHOLE_BODY_LINE.search(so_far.text[-300:])
+        if adjacent and not known and not whole and not text.startswith("\t"):
             unfinished = so_far.kind and not head and so_far.text.rstrip().endswith((":", "host", "on", "from"))
             if unfinished or (not indented and self._wrapping.is_rest(above, line)):
                 return self._join(above, line)
@@ -220,7 +224,9 @@ class _Assembly:
             own = self._is_in_report(position, record) or (text.startswith("  ") and self._record_follows(position))
             if not own or phrases.is_prose(text):
                 return False
-        elif phrases.is_prose(text) and not (self._wrapping.is_forced(above, line) and text[0].islower()):
+        elif phrases.is_prose(text) and not (
+            self._wrapping.is_forced(above, line) and not phrases.opens_sentence(text)
+        ):
             return False
         elif phrases.ERROR_STACK.match(text):
             own = so_far.endswith("Error") or not self._wrapping.is_rest(above, line)
@@ -238,6 +244,8 @@ class _Assembly:
 
     def _is_in_dump(self, position: int, so_far: str) -> bool:
         below = self._lines[position + 1].text if position + 1 < len(self._lines) else ""
+        if ";" in self._lines[position].text and "[" in so_far:
+            return False
         return bool(phrases.ATTRIBUTE.match(so_far) or (phrases.ATTRIBUTE.match(below) and below[0].isupper()))
 
     def _is_in_report(self, position: int, record: Line) -> bool:

@@ -18,13 +18,18 @@ _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 _HIDDEN_BREAK = re.compile("[\0\r\u2028\u2029]+")
 _ENTITY = re.compile(r"&(?:lt|gt|quot|nbsp|#\d{2,3}|#x\w\w);")
 _XML = re.compile(r"<a\s+n=|</[sa]>")
-_MARKDOWN_SIGN = re.compile(r"\\<\d|\\\*\\\*|\d\\\) |condor\\_[a-z]+\b(?<!std)|\\\[")
+_MARKDOWN_SIGN = re.compile(r"\\<(?:\d|c\\>)|\\\*\\\*|\d\\\) |condor\\_[a-z]+\b(?<!std)|\\\[")
 _MARKDOWN_ESCAPE = re.compile(r"\\([\\_*<>\[\]()#|&~`.!+-])")
 # A backslash and an n also start a Windows folder's name, so this needs what only a log has after a line end.
-_WRITTEN_BREAK_SIGN = re.compile(r"\\n(?:\\t|\.\.\.|\d{3} \(|\d[-\d/]{2,9}[ T]\d\d:|\s*<a n=)")
+_WRITTEN_BREAK_SIGN = re.compile(
+    r'\\n(?:\\t|\.\.\.|\d{3} \(|\d[-\d/]{2,9}[ T]\d\d:|1\d{9}[ .]| *<a n=|[A-Z]\w+ = | +\\?"\w+\\?": )'
+)
 _WRITTEN_ESCAPE = re.compile(r"""\\r\\n|\\[nt"'\\/]|\\u00[0-7][0-9a-fA-F]""")
 _WRITTEN_BREAK = re.compile(r"""(?:\\r)?\\n(?=\\[tn]|[^a-z]|$)""")
 _WRITTEN_TABS = re.compile(r"^(?:\\t)+")
+_END_OF_STRING = re.compile(r"""\\n["'][\]}),]{0,4}\s*$""")
+_OWN_ESCAPES = re.compile(r'\s*(?:"[A-Z]\w+": |[A-Z]\w+ = )"(?!\d)')
+"""A string in an ad, which its reader will undo."""
 _MEANINGS = {"\\r\\n": "\n", "\\n": "\n", "\\t": "\t"}
 
 
@@ -42,7 +47,7 @@ def split_lines(text: str, first: int, tally: Tally) -> list[Line]:
         line = written = written.rstrip("\r")
         if entities or ("&" in line and _ENTITY.search(line) and re.search(r"\d:\d\d:\d\d ", line) and "<" not in line):
             line = unescape(line.replace("&nbsp;", " ")).replace("\u00a0", " ")
-        if "\\" in line:
+        if "\\" in line and (markdown or not _OWN_ESCAPES.match(line)):
             line = _without_escapes(_MARKDOWN_ESCAPE.sub(r"\1", line) if markdown else line)
         tally.add("Escapes such as &lt; and \\n were undone in {}.", line != written)
         parts = [line] if line.isprintable() else _HIDDEN_BREAK.sub("\n", line).strip("\n").split("\n")
@@ -55,7 +60,7 @@ def _without_escapes(line: str) -> str:
         return _WRITTEN_TABS.sub(lambda tabs: "\t" * (len(tabs[0]) // 2), line)
     if re.search(r"[A-Za-z]:\\(?![\\nt])", line):  # Backslashes were not doubled, so only the sure ones are escapes.
         return "\n".join(map(_without_escapes, _WRITTEN_BREAK.split(line)))
-    return _WRITTEN_ESCAPE.sub(_meaning, line)
+    return _WRITTEN_ESCAPE.sub(_meaning, _END_OF_STRING.sub("", line))
 
 
 def _meaning(escape: re.Match[str]) -> str:

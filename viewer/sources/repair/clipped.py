@@ -61,12 +61,11 @@ def restore_starts(lines: list[Line], tally: Tally) -> None:
 
 def _restore_month(line: Line, neighbours: list[Line]) -> bool:
     """2/25 among lines of 12/25 is a date, but not the right one."""
-    if line.text[1:2] != "/" or not neighbours:
+    date = line.written.partition(" ")[0]
+    dates = [record.written.partition(" ")[0] for record in neighbours]
+    if not dates or date in dates or not dates[0].endswith(date) or ":" in date:
         return False
-    date = "1" + line.text[: line.text.find(" ") + 1]
-    if not neighbours[0].written.startswith(date) or neighbours[-1].written.startswith(date[1:]):
-        return False
-    line.restamp("1" + line.written)
+    line.restamp(dates[0].removesuffix(date) + line.written)
     return True
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
+from viewer.sources.clean import is_clean_log
 from viewer.sources.repair.line import Line, Tally
 from viewer.sources.stamps import DATE, TIME
 
@@ -14,7 +15,7 @@ _MONTH_NAMES = (
 )  # fmt: skip
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _MONTH = rf"(?i:{'|'.join(_MONTHS)})[a-zéû]{{0,6}}\.?"
-_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
+_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},?[ ])?"
 _ZONES = r"UTC|GMT|[ECMP][SD]T|[CEWM]ES?T|BST|JST|KST|IST|MSK|AE[SD]T"
 
 ANY_STAMP = rf"""{_WEEKDAY}
@@ -31,6 +32,10 @@ ANY_STAMP = rf"""{_WEEKDAY}
 """.replace("[ /-]", r"[\ /-]")
 STAMP = re.compile(ANY_STAMP, re.VERBOSE | re.ASCII)
 NATIVE = re.compile(DATE + TIME, re.ASCII)
+
+_DATE_BEFORE_TIME = re.compile(rb"\n([\w ,./-]{3,24}[ T])\d\d:\d\d:\d\d")
+_AFTER_TIME = re.compile(rb"\n[^:]*:\d\d:[\d.]+ (?:\d{4} |[+-]\d|[A-Z]{2,4} |[\w.-]+ \w*condor\w*\[)")
+_REWRITTEN = "The time was in a form of the site's own in {}."
 
 _Shape = tuple[str, int]
 _ORDER_NAMES = {"mdy": "month first", "dmy": "day first", "ymd": "year first"}
@@ -71,7 +76,28 @@ class Calendar:
                 rewritten = _rewritten(stamp, orders.get(_shape(stamp), "mdy"))
                 if rewritten != written:
                     line.restamp(rewritten)
-                    tally.add("The time was in a form of the site's own in {}.")
+                    tally.add(_REWRITTEN)
+
+    def rewrite_block(self, block: bytes, tally: Tally) -> bytes | None:
+        """The quick way for a large log in which only the dates are foreign. None where there is more to do."""
+        block = b"\n" + block
+        dates = set(_DATE_BEFORE_TIME.findall(block))
+        if not 0 < len(dates) < 20 or _AFTER_TIME.match(block):
+            return None
+        lines = [Line(f"{date.decode()}12:00:00", 0, 0, kind="daemon", stamp=(0, len(date) + 8)) for date in dates]
+        if not all(STAMP.fullmatch(line.text) for line in lines):
+            return None
+        self.rewrite(lines, Tally())
+        changed = 0
+        for date, line in zip(dates, lines, strict=True):
+            if (rewritten := line.text[:-8].encode()) != date:
+                changed += block.count(b"\n" + date)
+                block = block.replace(b"\n" + date, b"\n" + rewritten)
+        if not is_clean_log(block[1:]):
+            return None
+        self.rewrite([], tally)
+        tally.add(_REWRITTEN, changed)
+        return block[1:]
 
     def _order(self, shape: _Shape, tally: Tally) -> str:
         seen = self._seen[shape]
@@ -82,6 +108,8 @@ class Calendar:
         # A few impossible dates are damage, or another host's log; they do not overturn the rest.
         misses = {order: sum(not _possible(_date(numbers, order)) for numbers, _ in seen) for order in orders}
         orders = [order for order in orders if misses[order] == min(misses.values())]
+        years = {order: len({_date(numbers, order)[0] for numbers, _ in seen}) for order in orders}
+        orders = [order for order in orders if years[order] == min(years.values())]
         nights = {order: _nights(seen, order) for order in orders}
         order = max(orders, key=lambda order: nights[order])
         sure = len(orders) == 1 or nights[order] > 0

@@ -10,11 +10,14 @@ from viewer.sources.repair.line import Line, Tally
 from viewer.sources.stamps import DATE, EPOCH, FIELD, JOB, TIME
 
 _EVENT = re.compile(rf"\d\d\d {JOB} ({DATE}{TIME}) ")
-_TIME = re.compile(rf"(?<=[ T]){TIME}(?= +\S)")
+_TIME = re.compile(rf"(?<=[ T]){TIME}(?=\s+\S)")
 _DATE = re.compile(rf"(?<![\d/]){DATE}$")
 _EPOCH = re.compile(rf"(?<![\d.])({EPOCH}) {FIELD}")
+_ANOTHER_STAMP = re.compile(r":\d\d:|\d{9}")
 _FIELD = re.compile(rf" +{FIELD}")
-_BEFORE_A_DATE = re.compile(r"(?:\b(?:touched|at|since|until|on|from|to|is|was|of|time|expires) |[={(\[\"'@] ?|: )$")
+_BEFORE_A_DATE = re.compile(
+    r"(?:\b(?:touched|at|since|until|on|from|to|is|was|of|time|expires) |(?<!=)[={(\[\"'@] ?|: )$"
+)
 _BODY_START = re.compile(rf"(?<=\s)(?={phrases.BODY}|\.\.\.\s*$)")
 
 
@@ -37,7 +40,7 @@ def separate(lines: list[Line], tally: Tally) -> list[Line]:
 def _records(line: Line, dates: set[str], *, in_event: bool) -> Iterator[Line]:
     text, after = line.text, line.stamp[1]
     starts: dict[int, tuple[int, int]] = {}
-    if text.find(":", after) > 0:
+    if _ANOTHER_STAMP.search(text, after):
         starts = {event.start(): event.span(1) for event in _EVENT.finditer(text, after)}
         if not in_event and not starts:
             starts = {start: (start, stop) for start, stop in _daemon_stamps(line, dates)}

@@ -16,7 +16,7 @@ _PLAIN_START = re.compile(
 )
 _START = re.compile(
     rf"""(?:(?<!\d)(?P<event>\d\d\d[ ]+{JOB}[ ]+)|(?<![\w/.{{]))
-         (?P<stamp>{ANY_STAMP})(?![\d,}}]|:\S|\.\d)""",
+         (?P<stamp>{ANY_STAMP})(?![\d,}}"'<Z]|:\S|\.\d)""",
     re.VERBOSE | re.ASCII,
 )
 _EPOCH_START = re.compile(rf"(?<![\w.#=])(?P<event>)(?P<stamp>{EPOCH})(?= +(?!- |\s)|  (?!\s*- )| ?$)", re.ASCII)
@@ -32,26 +32,29 @@ _TOKEN = re.compile(
        | (?P<collector>\[?(?:{ANY_STAMP})\]?(?:[ ]std(?:out|err)[ ][FP]|(?:[ ][\w.-]+)?[ ][\w./@-]+(?:\[\d+\])?:)?
            | [\w.-]+[ ]+\|[ ] | \[[^\]]{{1,100}}\]:?[ ])
        | (?P<number>\d+(?:[:\t |→-]|[.)][ ]))
-       | (?P<file>(?:[A-Za-z]:\\[^:]{{1,200}}|[^\s:]{{1,300}}?))(?::|-(?=\d+-|$))""",
+       | (?P<file>(?:[A-Za-z]:\\[^:]{{1,200}}|[^\s:"<=]{{1,300}}?))(?::|-(?=\d+-|$))""",
     re.VERBOSE,
 )
 _QUOTE = re.compile(r" {0,4}>(?: ?>)* ?")
 _CLOSING = re.compile(r"\s*(?:```+|</(?:code|pre)>(?:</pre>)?|\{(?:code|noformat)\})\s*$")
-_NUMBERED = re.compile(r" *(?:[^\s:\"<]+[:-])?\d+[:\t -](?!\d\d:)|[^\s:\"<]*(?:[Ll]og|history)[^\s:]*:|[+-]")
+_AD = re.compile(r'<c>|<a n="|\{\s*$|\[\s*$|"\w+": |(?<![\w.])[A-Z]\w+ = \S')
 
 
-def peel(lines: list[Line], tally: Tally, *, epochs: bool) -> None:
+def peel(lines: list[Line], tally: Tally) -> None:
     """Mark the lines that start records, and take the margins off them and off the lines that follow them."""
     record: Line | None = None
     above = Line("", 0, 0)
+    epochs = bool(_EPOCH_SIGN.search("\n".join(line.text[:_REACH] for line in lines)))
     for position, line in enumerate(lines):
         following = lines[position + 1].text if position + 1 < len(lines) else ""
-        if start := _record_start(line, record, above, following, epochs):
+        if record is None or not record.kind or not above.text.strip():
+            record = _ad_start(line, following) or record
+        if not _is_collected(line, record) and (start := _record_start(line, record, above, following, epochs)):
             _take_record(line, start)
             tally.add("The header of {} was put in order.", bool(start["event"]) and "  " in start["event"])
             record = line
         else:
-            _take_margin(line, record, above)
+            _take_margin(line, record, above, following)
         if ("```" in line.text or line.text.endswith(("e>", "e}", "t}"))) and (
             fence := _CLOSING.search(line.text[-60:])
         ):
@@ -59,22 +62,39 @@ def peel(lines: list[Line], tally: Tally, *, epochs: bool) -> None:
             line.text, line.closes = (line.text[:cut], True) if cut else (line.text, False)
             tally.add("The end of a code block was taken off {}.", line.closes)
         above = line
-    if record is None:
-        _take_common_margin(lines)
     tally.add(_REMOVED, sum(bool(line.margin.strip()) or bool(line.kind and line.margin) for line in lines))
 
 
 _REMOVED = "Quoting, indentation, line numbers or file names were taken off the start of {}."
 
 
-def uses_epochs(text: str) -> bool:
-    return bool(_EPOCH_SIGN.search(text))
+def _ad_start(line: Line, following: str) -> Line | None:
+    """Ads have no stamp to find a margin by. This stands in for a record where one has the margin of the next line."""
+    anchor = _AD.search(line.text, 0, _REACH)
+    margin = line.text[: anchor.start()] if anchor else ""
+    if margin.strip("> ") and _parts(_masked(margin)) and _like(_masked(margin), True).match(following):
+        return Line("", line.first, line.last, margin=margin.rstrip())
+    return None
+
+
+def _is_collected(line: Line, record: Line | None) -> bool:
+    """Whether the only time on the line is the one that a log collector gave it."""
+    if not record or not record.kind or "collector" not in (_parts(_masked(record.margin)) or ()):
+        return False
+    margin = _like(_masked(record.margin)).match(line.text)
+    return (
+        margin is not None
+        and not _START.match(line.text, margin.end())
+        and not _EPOCH_START.match(line.text, margin.end())
+    )
 
 
 def _record_start(line: Line, record: Line | None, above: Line, following: str, epochs: bool) -> re.Match[str] | None:
     text = line.text
-    plain = _PLAIN_START.match(text)
-    if plain and (plain["event"] or text[2:3] == "/" or not _OUTER_ISO.match(text, text.find(":"))):
+    # Nearly always the record starts the line, or has the very margin of the one above.
+    skip = len(record.margin) if record and not record.lead_in and text.startswith(record.margin) else 0
+    plain = _PLAIN_START.match(text, skip)
+    if plain and (plain["event"] or "/" in plain["stamp"] or not _OUTER_ISO.match(text, text.find(":", skip))):
         return plain
     starts = list(_START.finditer(text, 0, _REACH))[:3] if _TIME_SIGN.search(text, 0, _REACH) else []
     if epochs and (epoch := _EPOCH_START.search(text, 0, _REACH)):
@@ -94,7 +114,8 @@ def _record_start(line: Line, record: Line | None, above: Line, following: str, 
         margin, rest = text[: start.start()], text[start.end() :]
         if record and margin and _masked(margin) == _masked(record.margin):
             return start
-        introduced = margin.rstrip().endswith((":", "`", ': "', "$", "#")) and not (within and above is record)
+        introduced = margin.rstrip().endswith((":", "`", ': "', "$", "#"))
+        introduced = introduced and (not within or "`" in margin or bool(phrases.LOG_NAME.search(margin)))
         sure = start["event"] or _FIELD.match(rest)
         continues = within and not phrases.is_prose(margin) and not introduced
         alike = _masked(following).startswith((_masked(start[0]), _masked(margin + start[0])))
@@ -161,20 +182,21 @@ def _take_record(line: Line, start: re.Match[str]) -> None:
     line.kind, line.margin, line.stamp = kind, margin, (len(event), len(event) + len(start["stamp"]))
 
 
-def _take_margin(line: Line, record: Line | None, above: Line) -> None:
+def _take_margin(line: Line, record: Line | None, above: Line, following: str) -> None:
     text = line.text
-    found = _like(_masked(record.margin)).match(text) if record and record.margin else None
+    found = _like(_masked(record.margin), not record.kind).match(text) if record and record.margin else None
     if not found and ">" in text[:5]:
         quoted = record is not None and ">" in record.margin
-        # An address that was cut just before its end.
-        if quoted or above.text.rfind("<") <= above.text.rfind(">") or ">" in above.margin:
+        # The end of an address, or a comparison, that wrapping put at the start of a line.
+        alone = record is not None and len(above.text) > 50 and not following.startswith(">")
+        if quoted or ">" in above.margin or not alone:
             found = _QUOTE.match(text)
     if found:
         line.margin, line.text = found[0], text[found.end() :]
 
 
 @lru_cache(maxsize=256)
-def _like(margin: str) -> re.Pattern[str]:
+def _like(margin: str, of_ad: bool = False) -> re.Pattern[str]:
     """The margin as the lines below a record have it: with other numbers, and grep's "-" for its ":"."""
     if margin.isspace():
         return re.compile(rf"{re.escape(margin)}| {{1,{len(margin)}}}")
@@ -187,13 +209,4 @@ def _like(margin: str) -> re.Pattern[str]:
         r" {0,8}\d{1,12}(?!\d)" if piece.endswith("1") else "[:-]" if piece in (":", "-") else re.escape(piece)
         for piece in pieces
     )
-    return re.compile(rf"{pattern}(?:{re.escape(blanks)}|\s*$)")
-
-
-def _take_common_margin(lines: list[Line]) -> None:
-    """Ads have no stamp to find a margin by, so it has to be on nearly every line."""
-    margins = [_NUMBERED.match(line.text) for line in lines]
-    if sum(map(bool, margins)) >= max(3, 0.7 * len(lines)):
-        for line, margin in zip(lines, margins, strict=True):
-            if margin:
-                line.margin, line.text = line.margin + margin[0], line.text[margin.end() :]
+    return re.compile(rf"{pattern}[ \t]?" if of_ad else rf"{pattern}(?:{re.escape(blanks)}|\s*$)")

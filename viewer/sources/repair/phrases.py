@@ -44,12 +44,13 @@ BODY = (
     r"|Trying to reconnect to |Can not reconnect to |Job terminated (?:of its own|by )|Seconds spent in queue"
     r"|Transferring to host|Number of processes actually|(?:CondorScratchDir|Cpus|Disk|GPUs|Memory) = )"
 )
-EVENT_BODY = re.compile(rf"\s*{BODY}")
+EVENT_BODY = re.compile(rf"\s*(?:{BODY}|\w+(?: \(\w+\))? {{2,}}: )")
+WHOLE_BODY_LINE = re.compile(r"(?:DAG Node: \S{1,40}|Subcode -?\d+|By Job|(?:Local|Remote) Usage|of job \([KM]B\))$")
 ATTRIBUTE = re.compile(r"\s*[A-Za-z_][\w.]* = \S")
 ERROR_STACK = re.compile(r"[A-Z][A-Za-z_]+(?:::\w+)?:-?\d+:")
 HEADERLESS = re.compile(
-    r'" at line \d+ in file |Caught signal \d+|Stack dump for process |Backtrace bt:|\S*\[0x[0-9a-f]+\]$'
-    r"|\S+\(\S*\) ?\[0x[0-9a-f]+\]|MaxLog = |Saving log file to |Now in new log file |dprintf\(\) had a fatal"
+    r'" at line \d+ in file |Caught signal \d+|Stack dump for process |Backtrace bt:|\S+\[0x[0-9a-f]+\]$'
+    r"|[^\s(]+\(\w*\+0x[0-9a-f]+\)|MaxLog = |Saving log file to |Now in new log file |dprintf\(\) had a fatal"
 )
 """What daemons write without a header."""
 ANNOUNCES_TEXT = re.compile(r"(?::|[Aa]nalysis\W*)\s*$")
@@ -62,7 +63,7 @@ ELISION = re.compile(
 LOG_NAME = re.compile(r"(?i)log\b|log[._]|\.out\b|history")
 PROMPT = (
     r"(?:\(\w+\) )?(?:\[[\w.-]+@[^\]]{1,200}\] ?[$#%]|[\w.-]+@[\w.-]+[: ]\S{0,200} ?[$#%>]|[\w.-]+:\S{1,200} \w+\$"
-    r"|-?(?:ba|z)?sh-[\d.]+[$#]|(?:PS )?[A-Z]:\\[^>]{0,200}>(?= ?[a-zA-Z]|$)"
+    r"|-?(?:ba|z)?sh-[\d.]+[$#]|(?:PS )?[A-Z]:\\[^>]{0,200}>(?= ?[a-zA-Z.]|\s*$)"
     r"|[$#%](?= (?:sudo|condor_|cat|grep|tail|head|less|more)))"
 )
 BREAK = re.compile(
@@ -81,6 +82,10 @@ _HEADING = re.compile(
     r"|[\W\d]{0,8}(?:the )?(?:shadow|starter|startd?|schedd?|master|negotiator|collector|job|user|event) ?log[\w.]*"
     r"(?:[ ,]+\(?(?:on|from|of|submit|execute)\b[^=\"]{0,60})?\W{0,8}$"
 )
+
+
+def opens_sentence(text: str) -> bool:
+    return re.match(r"[A-Z][a-z']*[ ,]|\S+\s*$", text) is not None and not text[0].islower()
 
 
 def is_prose(text: str) -> bool:

@@ -11,7 +11,8 @@ from viewer.sources.stamps import DATE
 
 _JOB = r"(\d{1,10})\.(\d{1,7})"
 _ROW = re.compile(
-    rf"\s*{_JOB} +\S+ +(\d\d?/\d\d?) +(\d\d?:\d\d) +(?:(\d{{1,4}})/(-?\d{{1,10}}) +)?(?!\d+\+\d\d:|[\d_]+ )([A-Za-z\"(].*)"
+    rf"\s*{_JOB} +\S+ +(\d\d?/\d\d?) +(\d\d?:\d\d) +(?:(\d{{1,4}})/(-?\d{{1,10}}) +)?"
+    r"(?!\d+\+\d\d:|[\d_]+ )([A-Za-z\"(].*)"
 )
 _VALUES = re.compile(rf"\s*{_JOB} +(?:(\d{{1,4}}) +(?:(-?\d{{1,10}}) +)?)?(?!undefined)([A-Za-z].{{10,}})")
 _ANALYSED = re.compile(rf"\s*{_JOB}: +(?:Job|Request) is held")

@@ -24,7 +24,7 @@ _MEASURES: tuple[Callable[[Line], int], ...] = (
 _WORD = re.compile(r"[A-Za-z]+")
 _LAST_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z]+$")
 _PLAIN_WORD = re.compile(r"\(?([A-Za-z]+)[.,:;!)]{0,2}")
-_OPEN_ADDRESS = re.compile(r"<(?:\d[\d.]*(?::[^\s<>]*)?|\[[^\s<>]*)?$")
+_OPEN_ADDRESS = re.compile(r"(?:<|&lt;)(?:\d[\d.]*(?::[^\s<>]*)?|\[[^\s<>]*)?$")
 _PATH = re.compile(r"[/\\@]|\w\.\w")
 _NUMBERS = re.compile(r"\d+")
 
@@ -37,7 +37,6 @@ class Wrapping:
         self._lines = lines
         self._has_prose = has_prose
         breaks = [(above, line) for run in runs for above, line in pairwise(run) if _may_be_rest(line)]
-        self._keeps_blanks = any(line.text.startswith(" ") for _, line in breaks)
         logged = [line for run in runs for line in run]
         # Logs repeat themselves, and one message that is always broken at the same word shows no column.
         distinct = list({_NUMBERS.sub("0", above.text): above for above, _ in breaks}.values())
@@ -49,13 +48,24 @@ class Wrapping:
         self._width = lengths[int(len(lengths) * 0.97)] if lengths else 0
         plausible = column >= max(_NARROWEST, self._width * 0.9) and (hits > 1 or column in _USUAL_WIDTHS)
         self._column = column if plausible else 0
+        self._keeps_blanks = any(line.text[0] == " " and self._measure(above) == column for above, line in breaks)
         at_column = sum(self._measure(above) in (column, column - 1) for above in distinct)
         self._by_column = plausible and hits >= 3 and hits >= 0.6 * len(distinct) and at_column >= 0.8 * len(distinct)
+        self._by_column |= plausible and hits == len(distinct) > 1
+        # A text can mix both kinds of wrapping. Lines that fill the width by chance do not make it so.
         self._often_by_column = plausible and hits >= 0.4 * len(distinct)
+        if self._often_by_column and at_column < len(distinct) and not self._by_column:
+            self._often_by_column = any(self._cuts_word(*pair) for pair in breaks if self._measure(pair[0]) == column)
         full = sum(self._is_full(above, line) for above, line in breaks)
         narrow = self._width <= _WIDEST_MAIL
         self._wrapped = self._by_column or (full >= 0.5 * len(breaks) and (narrow or full >= 3))
         self._ragged = len(breaks) >= 3 and len(breaks) >= 0.1 * len(logged) and (narrow or has_prose)
+
+    def _cuts_word(self, above: Line, line: Line) -> bool:
+        end, start = _LAST_WORD.search(above.text[-40:]), _WORD.match(line.text)
+        if end and start and self._is_word(end[0] + start[0]):
+            return not (self._is_word(end[0]) and self._is_word(start[0]))
+        return bool(_OPEN_ADDRESS.search(above.text[-200:])) or (above.text[-1].isdigit() and line.text[0].isdigit())
 
     def was_cut(self, above: Line) -> bool:
         """Whether the line fills the width of a terminal, or of whatever else cuts without regard to words."""
@@ -84,7 +94,7 @@ class Wrapping:
         at_column = length == self._column
         if at_column and self._by_column and self._keeps_blanks:
             return ""
-        if _OPEN_ADDRESS.search(left) and (len(left) > 1 or right[0].isdigit()):
+        if _OPEN_ADDRESS.search(left.replace("&gt;", ">")) and (len(left) > 1 or right[0].isdigit()):
             return ""
         if self._by_column and not at_column:
             return " "
@@ -94,12 +104,17 @@ class Wrapping:
         plain = _PLAIN_WORD.fullmatch(right)
         is_word = bool(plain and self._is_word(plain[1]))
         if at_column and self._often_by_column:
-            ends = left[-1] in ",;" or (left[-1] == ":" and not right[0].isdigit()) or right[0] in "(<" or right == "="
+            ends = (
+                left[-1] in ",;)"
+                or (left[-1] == ":" and not right[0].isdigit() and not self._by_column)
+                or right[0] in "(<"
+                or right == "="
+            )
             return (
                 " " if ends or left == "=" or (is_word and not left[-1].isalpha() and left[-1] not in "/_.\\-") else ""
             )
         if length >= self._width and len(left + right) > self._width and _PATH.search(left) and not is_word:
-            return "" if left[-1] not in ",;:>" and right[0] not in "(<" else " "
+            return "" if left[-1] not in ",;:>)" and right[0] not in "(<[" else " "
         # Some programs also break after a hyphen or a slash.
         if re.search(r"\w-$", left[-2:]) or (re.search(r"\w[/\\]$", left[-2:]) and not is_word):
             return "" if right[0].isalnum() else " "
@@ -108,7 +123,7 @@ class Wrapping:
     def _by_vocabulary(self, left: str, right: str, *, at_column: bool) -> str | None:
         tokens, pairs = self._tokens
         left_shape, right_shape = _NUMBERS.sub("0", left), _NUMBERS.sub("0", right)
-        if (left_shape, right_shape) in pairs:
+        if (left_shape, right_shape) in pairs and _WORD.search(left + right):
             return " "
         if at_column and _NUMBERS.sub("0", left + right) in tokens and _WORD.search(left + right):
             return "" if not (self._is_word(left) and self._is_word(right)) or self._by_column else " "
@@ -118,7 +133,9 @@ class Wrapping:
         parts = self._is_word(end[0]) and self._is_word(start[0])
         if self._is_word(end[0] + start[0]):
             return (
-                "" if (at_column and self._often_by_column) or (not parts and (at_column or self._column == 0)) else " "
+                ""
+                if (at_column and self._often_by_column) or (not parts and (at_column or len(end[0] + start[0]) > 5))
+                else " "
             )
         return " " if parts else None
 
@@ -152,8 +169,12 @@ def _reach(length: int, line: Line) -> int:
 
 def _may_be_rest(line: Line) -> bool:
     text = line.text
-    if line.kind or not text.strip() or text.startswith(("\t", "    ", "...", '  "', "{", "}", "<c>", "</c>", "***")):
+    if (
+        line.kind
+        or not text.strip()
+        or text.startswith(("\t", "    ", "...", '  "', "{", "}", "  }", "<c>", "</c>", "***"))
+    ):
         return False
-    if text[0].isupper() and phrases.ATTRIBUTE.match(text):
+    if text[0].isupper() and phrases.ATTRIBUTE.match(text) and ";" not in text:
         return False
     return not (phrases.EVENT_BODY.match(text) or phrases.HEADERLESS.match(text) or phrases.BREAK.match(text))
