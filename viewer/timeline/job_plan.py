@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -157,7 +158,7 @@ class JobPlan:
         found.sort(key=lambda line: lines.position(line) or 0)
         # The job's own bars must follow each other, and the markers must count up from left to right.
         job_edges = [bar.end for bar in detail.bars if bar.lane.kind == "job" and bar.end in found]
-        chains = [pair for chain in (marked, job_edges) for pair in zip(chain, chain[1:], strict=False)]
+        chains = [pair for chain in (marked, job_edges) for pair in pairwise(chain)]
         return causal_order(found, links, chains)  # type: ignore[arg-type]
 
     def _lay_axis(self, width: float, to_scale: bool) -> Axis:
@@ -196,7 +197,9 @@ class JobPlan:
         weights, folded = (gaps, np.zeros(len(gaps), bool)) if to_scale else fold(gaps, matters)
         has_tail = self.whole and self.job.final in ("idle", "held")
         marked = {each.line for each in self.markers}
-        left = _MARGINS[0] + _MARKER_ROOM * any(line in marked and at == 0 for line, at in zip(lines, line_knots))
+        left = _MARGINS[0] + _MARKER_ROOM * any(
+            line in marked and at == 0 for line, at in zip(lines, line_knots, strict=True)
+        )
         axis = build_axis(times, weights, least, folded, width, (left, _TAIL if has_tail else _MARGINS[1] + 6))
         self.start_places: Floats = axis.places[start_knots + 1]
         self.end_places: Floats = axis.places[end_knots + 1]
