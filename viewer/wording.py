@@ -20,3 +20,10 @@ def offset(seconds: float) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def clause(title: str) -> str:
+    """A title as the end of a sentence. Names such as DAGMan and HTCondor keep their capitals."""
+    word = title.partition(" ")[0]
+    plain = word[1:] == word[1:].lower() and word not in ("Windows", "Docker", "Globus", "Kerberos", "Singularity")
+    return title[:1].lower() + title[1:] if plain else title

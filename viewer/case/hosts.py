@@ -1,0 +1,135 @@
+"""Hosts and their clocks, as they are shown."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from viewer import wording
+from viewer.case.findings import Link
+from viewer.correlation.clocks import typical
+from viewer.correlation.model import Side
+from viewer.correlation.time.zones import nearest_zone
+
+if TYPE_CHECKING:
+    from viewer.case.case import Case
+
+
+@dataclass(frozen=True)
+class Clock:
+    basis: Literal["reference", "measured", "manual", "unknown"]
+    description: str
+    offset_s: float | None = None
+    """The host's written time minus the submit host's; the typical value where it moved."""
+    low_s: float | None = None
+    high_s: float | None = None
+    zone_s: int | None = None
+    """The part of the offset that is taken for a difference of time zones. The rest is `error_s`."""
+    error_s: float | None = None
+    utc_offset_s: int | None = None
+    steps: tuple[tuple[float, float], ...] = ()
+    """(from this time on, this offset), where the clock moved."""
+    proof: tuple[Link, ...] = ()
+    conflict: str | None = None
+    """How a setting made by hand contradicts the logs."""
+
+
+class Host:
+    def __init__(self, case: "Case", index: int, attempts: int, failed: int, lost_s: float) -> None:
+        machine = case.pool.hosts[index]
+        self._case, self._software = case, case.diagnosis.clues.software
+        self.index, self.name, self.addresses = index, machine.label, tuple(machine.addresses)
+        self.side: Side = machine.side
+        self.logs = tuple(case.logs[log.index] for log in self._software.logs_of.get(index, ()))
+        self.attempts, self.failed, self.lost_s = attempts, failed, lost_s
+        self.fails_every_job = bool(case.diagnosis.causes.jobs_failed_by(index))
+
+    def __repr__(self) -> str:
+        return f"<{self.side} host {self.name}>"
+
+    @property
+    def version(self) -> str | None:
+        return self._software.version(self.index)
+
+    @cached_property
+    def platform(self) -> str | None:
+        return self._software.platform(self.index)
+
+    @property
+    def system(self) -> str | None:
+        """ "windows", "linux" or "macos"."""
+        return self._software.system(self.index)
+
+    @cached_property
+    def clock(self) -> Clock:
+        pool = self._case.pool
+        offset, machine, reference = pool.clocks[self.index], pool.hosts[self.index], pool.hosts[0]
+        zone = machine.utc_offset_s
+        if offset.basis == "unknown":
+            return Clock(
+                "unknown",
+                "clock unknown: " + ("no attempt ties its logs to the others" if self.logs else "no logs"),
+                utc_offset_s=zone,
+            )
+        if offset.basis == "reference":
+            words = ["reference clock", "zone unknown" if zone is None else f"UTC{_hours(zone)}".removesuffix(" h")]
+            words += [] if pool.year_known else ["year unknown"]
+            words += [f"set back by {wording.duration(added)} in the logs" for _, added in machine.folds[:1]]
+            return Clock("reference", ", ".join(words), 0, 0, 0, 0, 0, zone, conflict=offset.conflict)
+
+        def as_written(seconds: float, own_time: float) -> float:
+            return seconds - machine.folded_s(own_time) + reference.folded_s(own_time - seconds)
+
+        stretches = offset.stretches
+        usual = max(stretches, key=lambda stretch: stretch.weight, default=None)
+        value = as_written(typical(offset), usual.start) if usual and offset.basis == "measured" else typical(offset)
+        moments = sorted(
+            {
+                *(s.start for s in stretches),
+                *(t for t, _ in machine.folds),
+                *(offset.own(t) for t, _ in reference.folds),
+            }
+        )
+        steps: list[tuple[float, float]] = []
+        for moment in moments if offset.basis == "measured" and stretches else ():
+            stretch = next((s for s in reversed(stretches) if s.start <= moment), stretches[0])
+            if not steps or steps[-1][1] != as_written(stretch.offset, moment):
+                steps.append((moment - stretch.offset, as_written(stretch.offset, moment)))
+        values = [seconds for _, seconds in steps] or [value]
+        lows = [as_written(s.low, s.start) for s in stretches if s.low is not None]
+        highs = [as_written(s.high, s.start) for s in stretches if s.high is not None]
+        widened = values if offset.basis == "measured" else []
+        low, high = min(lows + widened) if lows else None, max(highs + widened) if highs else None
+        zone_s = nearest_zone(value)
+        telling = [stretches[0], stretches[-1]] if len(stretches) > 1 else stretches
+        proof = tuple(self._case.link(pair) for stretch in telling for pair in stretch.proof)
+        description = _description(offset.basis, zone_s, min(values), max(values), value, bool(stretches))
+        moved = tuple(steps) if len(steps) > 1 else ()
+        return Clock(
+            offset.basis, description, value, low, high, zone_s, value - zone_s, zone, moved, proof, offset.conflict
+        )
+
+
+def _hours(seconds: float) -> str:
+    hours, minutes = divmod(round(abs(seconds) / 60), 60)
+    return f"{'−' if seconds < 0 else '+'}{hours}{f':{minutes:02}' if minutes else ''} h" if seconds else " h"
+
+
+def _description(basis: str, zone: int, least: float, most: float, usual: float, measured: bool) -> str:
+    if basis == "manual":
+        return f"set by hand to {wording.offset(usual)}"
+    if not measured:
+        return "same machine as the submit host"
+    if most - least > 120:
+        return f"{wording.offset(least)} to {wording.offset(most)}: a clock was changed in these logs"
+    words = f"{_hours(zone)} zone" if zone else "same zone"
+    low, high = sorted((abs(least - zone), abs(most - zone)))
+    if high <= 1:
+        return f"{words}, clock right"
+    if least < zone < most:
+        return f"{words}, clock {wording.duration(least - zone)} slow to {wording.duration(most - zone)} fast"
+    amount = (
+        wording.duration(high)
+        if low == high
+        else f"{wording.duration(low).removesuffix(' s' if high < 60 else '')} to {wording.duration(high)}"
+    )
+    return f"{words}, clock {amount} {'fast' if most > zone else 'slow'}"

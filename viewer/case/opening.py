@@ -1,0 +1,65 @@
+"""Run the stages, from paths to a case."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from os import PathLike
+
+from viewer.case.case import Case
+from viewer.case.options import Options, user_rule_folder
+from viewer.correlation import correlate
+from viewer.diagnosis.engine import Diagnosis
+from viewer.diagnosis.rule_files import load_rules
+from viewer.parsing import parse
+from viewer.parsing.foreign import is_foreign
+from viewer.progress import Progress
+from viewer.sources import read_sources
+from viewer.sources.model import Pasted, Source
+
+_NO_LOG = "No HTCondor log was found in it."
+
+
+class NoLogsError(Exception):
+    """Nothing that was given holds an HTCondor log. Its text is one sentence; `sources` tells of each file."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources = tuple(sources)
+        super().__init__(_why_none(self.sources))
+
+
+def open_case(
+    paths: Iterable[str | PathLike[str] | Pasted], options: Options | None = None, progress: Progress | None = None
+) -> Case:
+    """Read files, folders, archives and pasted text, and diagnose them. Raises NoLogsError or Cancelled."""
+    progress = progress or Progress()
+    progress.stage("Reading", 0, 0.2)
+    given = [paths] if isinstance(paths, str | PathLike | Pasted) else paths
+    return build_case(read_sources(given, progress), options, progress)
+
+
+def build_case(sources: Sequence[Source], options: Options | None = None, progress: Progress | None = None) -> Case:
+    """A new case from files that have been read: after a further drop, a setting or newly written lines."""
+    options, progress = options or Options(), progress or Progress()
+    progress.stage("Parsing", 0.2, 0.55)
+    logs, shapes = parse(sources, progress)
+    logs = [log for log in logs if not is_foreign(log, shapes)]
+    used = {log.source for log in logs}
+    sources = [s if s in used or s.skipped else replace(s, skipped=_NO_LOG) for s in sources]
+    if not logs:
+        raise NoLogsError(sources)
+    progress.stage("Joining attempts and clocks", 0.55, 0.8)
+    pool = correlate(logs, shapes, options, progress)
+    progress.stage("Diagnosing", 0.8, 1)
+    book = load_rules([user_rule_folder()] if options.rule_folders is None else options.rule_folders)
+    absent = [
+        f"The rule folder {folder} does not exist." for folder in options.rule_folders or () if not folder.is_dir()
+    ]
+    return Case(sources, options, pool, Diagnosis(pool, book, progress), (*book.problems, *absent, *pool.problems))
+
+
+def _why_none(sources: Sequence[Source]) -> str:
+    if len(sources) != 1:
+        return f"No HTCondor log was found in {f'any of the {len(sources)} files' if sources else 'what was given'}."
+    name, why = sources[0].name, sources[0].skipped or _NO_LOG
+    if "no htcondor log" in why.lower():
+        return f"No HTCondor log was found in {name}."
+    return f"No HTCondor log was read from {name}: {why[:1].lower()}{why[1:]}"

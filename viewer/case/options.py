@@ -1,0 +1,18 @@
+"""What the user can set when opening logs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from viewer.correlation.model import Settings
+
+
+@dataclass(frozen=True)
+class Options(Settings):
+    rule_folders: tuple[Path, ...] | None = None
+    """Where rules of the user's own are; None for `user_rule_folder()`."""
+
+
+def user_rule_folder() -> Path:
+    from platformdirs import user_config_path
+
+    return user_config_path("condor-timeline", appauthor=False, roaming=True) / "rules"

@@ -1,0 +1,75 @@
+"""A job's story in one line."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from viewer import wording
+from viewer.correlation import model
+
+if TYPE_CHECKING:
+    from viewer.case.job import Job
+
+_ENDED = {
+    model.EVICTED: ("was evicted", "Evicted"),
+    model.HELD: ("was held", "Held"),
+    model.REMOVED: ("was removed", "Removed"),
+    model.REQUEUED: ("was sent back to the queue", "Requeued"),
+    model.REFUSED: ("was refused by a slot", "Refused"),
+    model.LOST: ("lost an attempt", "Attempt lost"),
+    model.EXCEPTION: ("had a shadow exception", "Shadow exception"),
+    model.COMPLETED: ("failed", "Failed"),
+}
+_WITHOUT_CAUSE = {
+    "completed": ("completed", "Completed"),
+    "held": ("is held", "Held"),
+    "removed": ("was removed", "Removed"),
+    "idle": ("is waiting to run", "Waiting to run"),
+    "running": ("is running where the logs end", "Running"),
+    None: ("is named in the logs, but its state is not shown", "Not shown"),
+}
+
+
+def what_happened(job: "Job") -> tuple[str, str]:
+    """The words that follow "Job 2.0", and a short form that stands alone."""
+    case = job.case
+    cause, telling = case.job_table.cause[job.index], case.job_table.telling_attempt[job.index]
+    if cause < 0:
+        return _WITHOUT_CAUSE[job.final]
+    why = wording.clause(case.causes[cause].title)
+    long, short = _of_attempt(job, int(telling)) if telling >= 0 else _of_job(job)
+    return f"{long}: {why}", f"{short}: {why}"
+
+
+def _of_job(job: "Job") -> tuple[str, str]:
+    if job.final in ("held", "removed"):
+        return f"was {job.final}", job.final.capitalize()
+    if job.final == "completed":
+        return "completed, but not without trouble", "Completed after trouble"
+    if job.final == "idle" and not job.rows:
+        return "has not started", "Not started"
+    return "ran into trouble", "Trouble"
+
+
+def _of_attempt(job: "Job", row: int) -> tuple[str, str]:
+    table = job.case.attempt_table
+    again = row + 1 in job.rows
+    if table.work_lost[row]:
+        if again:
+            return "finished, but was run again", "Finished, run again"
+        return "finished, but went back to the queue", "Finished, requeued"
+    if table.outcome[row] < 0:
+        return ("was started again", "Started again") if again else ("ran into trouble", "Trouble")
+    long, short = _ENDED[table.outcome[row]]
+    times = int(np.count_nonzero(table.cause[job.rows.start : job.rows.stop] == table.cause[row]))
+    if times > 1:
+        long = (
+            f"lost {times:,} attempts"
+            if table.outcome[row] == model.LOST
+            else f"{long} {'twice' if times == 2 else f'{times:,} times'}"
+        )
+        long = long.replace("had a shadow exception twice", "had two shadow exceptions")
+        short = f"{short} {times:,}×"
+    if again and job.final == "completed" and table.cause[job.rows[-1]] < 0:
+        return f"{long} before it completed", f"{short}, then completed"
+    return long, short

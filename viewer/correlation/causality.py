@@ -1,0 +1,102 @@
+"""Lines on the two sides of an attempt that must have been written in a certain order."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.correlation.testimony import Testimony
+from viewer.parsing.records import Column, Table
+from viewer.parsing.vocabulary import Fact
+
+
+class Moment(NamedTuple):
+    log: str
+    facts: tuple[Fact, ...]
+
+
+class Order(NamedTuple):
+    submit: Moment
+    execute: Moment
+    submit_first: bool
+    failure: bool = False
+    """An error that causes an error. The other side may have failed first, so the pair is believed only if it fits."""
+    slack_s: int = 0
+    """For lines that are only about simultaneous, which count where nothing better is there."""
+
+
+def _at(log: str, *facts: Fact) -> Moment:
+    return Moment(log, facts)
+
+
+_ANSWERED = _at("shadow", Fact.ACCEPTED, Fact.REFUSED)
+_ASKED = _at("startd", Fact.ACTIVATED, Fact.BUSY)
+_EXECUTING = _at("events", Fact.EXECUTING)
+_ENDED = _at("starter", Fact.PROGRAM_ENDED)
+_SPAWNED = _at("schedd", Fact.SHADOW_STARTED, Fact.SWITCHED)
+_ANNOUNCED = _at("starter", Fact.PEER)
+ORDERS = (
+    Order(_at("shadow", Fact.SHADOW_STARTED), _ASKED, True),
+    Order(_ANSWERED, _ASKED, False),
+    Order(_at("shadow", Fact.ACCEPTED), _ANNOUNCED, True),
+    Order(_at("events", Fact.INPUT_STARTED), _ASKED, False),
+    Order(_EXECUTING, _at("starter", Fact.JOB_NAMED), False),
+    Order(_EXECUTING, _at("starter", Fact.PROGRAM_STARTED), True),
+    Order(_at("events", Fact.OUTPUT_STARTED, Fact.TERMINATED, Fact.REQUEUED), _ENDED, False),
+    Order(_at("shadow", Fact.TERMINATED, Fact.REQUEUED), _ENDED, False),
+    Order(_at("shadow", Fact.FATAL, Fact.DISCONNECTED), _at("starter", Fact.FATAL), False, failure=True),
+    Order(_at("events", Fact.EXCEPTION, Fact.DISCONNECTED), _at("starter", Fact.FATAL), False, failure=True),
+    Order(_SPAWNED, _ASKED, True, slack_s=2),
+    Order(_SPAWNED, _ANNOUNCED, True, slack_s=1),
+    Order(_at("schedd", Fact.SHADOW_ENDED), _ASKED, False, slack_s=1),
+    Order(_at("schedd", Fact.SHADOW_ENDED), _ANNOUNCED, False, slack_s=1),
+    Order(_EXECUTING, _ASKED, False, slack_s=1),
+    Order(_at("history", Fact.EXECUTING), _ASKED, True, slack_s=2),
+    Order(_at("history", Fact.EXECUTING), _ANNOUNCED, True, slack_s=2),
+)
+_FAILURE_FITS_S = 30
+
+
+@dataclass(slots=True)
+class Pairs(Table):
+    attempt: Column
+    order: Column
+    submit_fact: Column
+    execute_fact: Column
+    submit_time: Column
+    execute_time: Column
+
+    @property
+    def submit_first(self) -> Column:
+        return np.array([order.submit_first for order in ORDERS])[self.order]
+
+    @property
+    def difference(self) -> Column:
+        """The bound on the offset that each pair sets."""
+        slack = np.array([order.slack_s * (1 if order.submit_first else -1) for order in ORDERS])
+        return np.floor(self.execute_time) - np.floor(self.submit_time) + slack[self.order]
+
+
+def ordered_pairs(told: Mapping[str, Testimony], attempts: int) -> Pairs:
+    moments = {moment for order in ORDERS for moment in order[:2]}
+    first = {moment: told[moment.log].first(*moment.facts) for moment in moments if told[moment.log].streams}
+    bounded = {side: np.zeros(attempts, bool) for side in (True, False)}
+    ceiling = np.full(attempts, np.inf)
+    none = np.zeros(0, np.int32)
+    parts = [Pairs(none, none, none, none, np.zeros(0), np.zeros(0))]
+    for number, order in enumerate(ORDERS):
+        if order.submit not in first or order.execute not in first:
+            continue
+        both = (first[order.submit] >= 0) & (first[order.execute] >= 0)
+        rows = np.flatnonzero(both & ~bounded[order.submit_first] if order.slack_s else both)
+        facts = first[order.submit][rows].astype(np.int32), first[order.execute][rows].astype(np.int32)
+        times = told[order.submit.log].time(facts[0]), told[order.execute.log].time(facts[1])
+        pairs = Pairs(rows.astype(np.int32), np.full(len(rows), number, np.int8), *facts, *times)
+        if order.failure:
+            pairs = pairs.take(pairs.difference <= ceiling[rows] + _FAILURE_FITS_S)
+        elif order.submit_first:
+            ceiling[rows] = np.minimum(ceiling[rows], pairs.difference)
+        bounded[order.submit_first][pairs.attempt] = True
+        parts.append(pairs)
+    return Pairs.join(parts)

@@ -1,0 +1,127 @@
+"""Lines that were given twice count once. Lines that a daemon wrote twice count twice."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from viewer.correlation.columns import combined, occurrence
+from viewer.correlation.model import HostLog
+from viewer.correlation.time.folds import back_jumps
+from viewer.parsing.records import Column
+from viewer.wording import count
+
+_MOST_PIECES = 20
+_COMPARED = 40
+
+
+def pieces(log: HostLog) -> list[HostLog]:
+    """Part a file that holds a stretch twice, or its parts in the wrong order, as `cat ShadowLog*` leaves them."""
+    jumps = back_jumps(log.time).tolist()
+    if log.kind in ("events", "history") or not 0 < len(jumps) <= _MOST_PIECES:
+        return [log]
+    marks, cuts = _marks(log), [0]
+    for row, stop in pairwise([*jumps, len(marks)]):
+        again = np.flatnonzero(marks[:row] == marks[row])
+        repeats = any(_same_text(log, np.arange(at, min(at + 3, row)), log, row - at) for at in again[:20].tolist())
+        if repeats or log.time[stop - 1] <= log.time[cuts[-1]] or marks[cuts[-1]] in marks[row:stop]:
+            cuts.append(row)
+    rows = np.arange(len(marks))
+    return [log.only((rows >= a) & (rows < b)) for a, b in pairwise([*cuts, len(marks)])] if cuts[1:] else [log]
+
+
+def without_copies(logs: Sequence[HostLog], unnamed_hosts: set[int]) -> list[HostLog]:
+    """A log that is all copies stays in the list, empty, so that its file is still accounted for."""
+    groups: dict[tuple[str, int], list[HostLog]] = defaultdict(list)
+    for log in sorted(logs, key=lambda log: (log.host in unnamed_hosts, log.time[0], -len(log.time))):
+        groups[log.kind, log.host].append(log)
+    kept: dict[HostLog, HostLog] = {}
+    for (kind, host), group in groups.items():
+        if kind in ("events", "history"):
+            kept |= _without_repeated_events(group)
+            continue
+        # A copy of a log with no banner has nothing to tell its host by.
+        earlier = [log for log in kept if log.kind == kind] if host in unnamed_hosts else []
+        for log in group:
+            copied = np.zeros(len(log.time), bool)
+            for other in earlier:
+                if other.time[0] <= log.time[-1] and log.time[0] <= other.time[-1] and (rows := _copied(log, other)):
+                    copied[rows] = True
+                    log.host = other.host
+            kept[log] = _without(log, copied)
+            earlier.append(log)
+    return [kept[log] for log in logs]
+
+
+def _without(log: HostLog, copied: Column) -> HostLog:
+    if not copied.any():
+        return log
+    result = log.only(~copied)
+    result.parsed.notes.append(f"{count(int(copied.sum()), 'record')} given twice, and counted once.")
+    return result
+
+
+def _marks(log: HostLog, rows: slice = slice(None)) -> Column:
+    """Equal for records that may be copies. Their shapes can differ, since copies differ in line ends and wrapping."""
+    records = log.parsed.records
+    return combined(log.time[rows].astype(np.int64), *(c[rows] + 1 for c in (records.pid, records.job, records.slot)))
+
+
+def _words(log: HostLog, row: int) -> bytes:
+    return b"".join(log.parsed.raw(row).split())
+
+
+def _same_text(one: HostLog, rows: Column, other: HostLog, shift: int) -> bool:
+    rows = rows[rows + shift < len(other.time)]
+    sample = rows[np.linspace(0, len(rows) - 1, min(len(rows), _COMPARED)).astype(int)].tolist()
+    for row in sample:
+        mine, theirs = _words(one, row), _words(other, row + shift)
+        # A copy taken while the daemon was writing ends in mid-line.
+        cut = row == len(one.time) - 1 or row + shift == len(other.time) - 1
+        if mine != theirs and not (cut and (mine.startswith(theirs) or theirs.startswith(mine))):
+            return False
+    return bool(sample)
+
+
+def _copied(log: HostLog, other: HostLog) -> slice | None:
+    """The rows of `log` that `other` has as well: a stretch where they overlap, or all of an excerpt."""
+    for inner, outer in ((log, other), (other, log)):
+        second = np.searchsorted(outer.time, [inner.time[0] - 15, inner.time[0] + 15])
+        near = slice(max(int(second[0]) - 50, 0), int(second[1]) + 50)
+        for at in (np.flatnonzero(_marks(outer, near) == _marks(inner, slice(1))[0]) + near.start).tolist():
+            size = min(len(inner.time), len(outer.time) - at)
+            same = np.array_equal(inner.time[:size], outer.time[at : at + size])
+            if same and _same_text(inner, np.arange(size), outer, at):
+                return slice(size) if inner is log else slice(at, at + size)
+    return slice(None) if _is_excerpt(log, other) else None
+
+
+def _is_excerpt(log: HostLog, other: HostLog) -> bool:
+    """As grep leaves it."""
+    if len(log.time) > min(len(other.time), 5000) or log.time[-1] > other.time[-1]:
+        return False
+    span = slice(*np.searchsorted(other.time, [log.time[0] - 15, log.time[-1] + 15]))
+    theirs = _marks(other, span)
+    for row, mark in enumerate(_marks(log).tolist()):
+        words = _words(log, row)
+        if not any(_words(other, at) == words for at in (np.flatnonzero(theirs == mark) + span.start).tolist()):
+            return False
+    return True
+
+
+def _without_repeated_events(logs: list[HostLog]) -> dict[HostLog, HostLog]:
+    """A job's events also go to the DAG's log and the global one. The first log to hold an event keeps it."""
+    logs = sorted(logs, key=lambda log: -len(log.time))
+    if len(logs) == 1 and not len(back_jumps(logs[0].time)):
+        return {logs[0]: logs[0]}
+    keys = []
+    for log in logs:
+        kinds = np.zeros(len(log.time), np.int64)
+        kinds[log.parsed.facts.row] = log.parsed.facts.kind
+        key = combined(log.parsed.records.job + 1, kinds, log.time.astype(np.int64))
+        # Where time jumps back, the file may be starting over.
+        stretch = np.searchsorted(back_jumps(log.time), np.arange(len(key)), "right")
+        keys.append(combined(key, occurrence(combined(key, stretch))))
+    repeated = np.split(occurrence(np.concatenate(keys)) > 0, np.cumsum([len(key) for key in keys[:-1]]))
+    return {log: _without(log, copied) for log, copied in zip(logs, repeated, strict=True)}

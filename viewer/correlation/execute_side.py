@@ -1,0 +1,84 @@
+"""Attempts as the execute hosts' logs show them, each on its own host's clock."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from viewer.correlation.columns import combined, either
+from viewer.correlation.hosts import Hosts
+from viewer.correlation.spans import join_in_order
+from viewer.correlation.submit_side import Sightings, blank, merge
+from viewer.correlation.testimony import Testimony, with_host
+from viewer.parsing.records import Column
+from viewer.parsing.vocabulary import Fact
+
+
+def execute_side(
+    told: Mapping[str, Testimony], hosts: Hosts, submitted: Sightings
+) -> tuple[Sightings, dict[str, Column]]:
+    """The attempts, and for the startd and the starter the attempt of each of their runs."""
+    slots, starters = _from_startd(told["startd"]), _from_starters(told["starter"])
+    where = {"startd": np.arange(len(slots))}
+    partner = np.full(len(starters), -1)
+    for key in ("job", "starter_pid"):
+        if (partner >= 0).all():
+            break
+        free = np.ones(len(slots) + 1, bool)
+        free[partner] = False
+        theirs = np.where(free[:-1], combined(slots.machine, getattr(slots, key)), -1)
+        mine = np.where(partner < 0, combined(starters.machine, getattr(starters, key)), -1)
+        partner = either(partner, join_in_order(slots.spans(theirs), starters.spans(mine), 30 if key != "job" else 3))
+    # The startd's line about a starter's end names no slot, so the starter's own word for its pid is better.
+    paired = (partner >= 0) & (starters.starter_pid >= 0)
+    slots.starter_pid[partner[paired]] = starters.starter_pid[paired]
+    seen, where["starter"] = merge(slots, starters, partner, np.ones(len(starters), bool))
+    seen.job = with_host(seen.job, _submit_hosts(told["starter"], where["starter"], seen, hosts, submitted))
+    return seen, where
+
+
+def _from_startd(told: Testimony) -> Sightings:
+    runs = told.runs
+    seen = blank(runs.job.copy(), runs.start.copy(), runs.end.copy())
+    seen.machine, seen.starter_pid = runs.host.copy(), runs.pid.copy()
+    seen.opened = told.has(Fact.ACTIVATED, Fact.BUSY)
+    seen.refused = told.has(Fact.REFUSED, Fact.BUSY)
+    seen.closed = seen.refused | told.has(Fact.SLOT_FREED, Fact.STARTER_ENDED, Fact.STARTER_DIED)
+    return seen
+
+
+def _from_starters(told: Testimony) -> Sightings:
+    runs = told.runs
+    seen = blank(runs.job.copy(), runs.start.copy(), runs.end.copy())
+    seen.machine, seen.starter_pid = runs.host.copy(), runs.pid.copy()
+    seen.closed = told.has(Fact.EXITING, Fact.FATAL)
+    seen.shadow_socket = told.socket(told.first(Fact.PEER))
+    seen.starter_socket = told.socket(told.first(Fact.SOCKET))
+    seen.executed = told.time(told.first(Fact.JOB_NAMED, Fact.PROGRAM_STARTED))
+    return seen
+
+
+def _submit_hosts(starters: Testimony, where: Column, seen: Sightings, hosts: Hosts, submitted: Sightings) -> Column:
+    """The submit host of each attempt: the one that its starter talked to, or else one that has such a job."""
+    result = np.full(len(seen), -1)
+    with_logs = [host for host in hosts.all if host.side == "submit"]
+    identities, which = starters.identities(starters.first(Fact.PEER))
+    peer = np.full(len(seen), -1)
+    peer[where] = which
+    for number, identity in enumerate(identities):
+        jobs = seen.job[peer == number]
+        host = hosts.find("submit", identity)
+        for other in with_logs if host is None else ():
+            # The starter may see its submit host through another interface, or the logs may not name that host.
+            shares_jobs = np.isin(with_host(jobs, other.index), submitted.job).mean() >= 0.5
+            if not (other.name and identity[0]) and (shares_jobs or (other.anonymous and len(identities) == 1)):
+                host = other
+                hosts.teach(host, identity)
+                break
+        result[peer == number] = (host or hosts.get("submit", identity)).index
+    candidates = [host.index for host in hosts.all if host.side == "submit"]
+    for index in candidates if len(candidates) > 1 else ():
+        known = np.r_[submitted.job, with_host(seen.job[result == index], index)]
+        result[(result < 0) & np.isin(with_host(seen.job, index), known)] = index
+    if (unplaced := (result < 0) & (seen.job >= 0)).any():
+        result[unplaced] = candidates[0] if candidates else hosts.add("submit", "submit host").index
+    return result.clip(0)

@@ -1,0 +1,119 @@
+"""What correlation works on, and what it hands to the diagnosis."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from viewer.parsing.log import ParsedLog
+from viewer.parsing.records import Column, Table
+
+Side = Literal["submit", "execute", "central"]
+OUTCOMES = ("completed", "evicted", "held", "removed", "requeued", "refused", "lost", "shadow-exception")
+COMPLETED, EVICTED, HELD, REMOVED, REQUEUED, REFUSED, LOST, EXCEPTION = range(len(OUTCOMES))
+FINALS = ("completed", "held", "removed", "idle", "running")
+HOST_SHIFT = 53  # a job's key holds its submit host above its cluster and proc
+JOB_MASK = (1 << HOST_SHIFT) - 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user set by hand."""
+
+    offsets: Mapping[str, float] = field(default_factory=dict)
+    """By host name: its written time minus the submit host's, in seconds."""
+    zones: Mapping[str, str] = field(default_factory=dict)
+    """By host name: "Europe/Berlin", "UTC" or "+05:30"."""
+    hosts: Mapping[str, str] = field(default_factory=dict)
+    """By file name: the host that wrote it."""
+    year: int | None = None
+    """For logs that show none."""
+
+
+@dataclass(eq=False)
+class Machine:
+    """One host in one role. A host that both submits and runs jobs is two, whose clocks are compared like any."""
+
+    index: int
+    side: Side
+    name: str | None = None
+    addresses: list[str] = field(default_factory=list)
+    stand_in: str = ""
+    """What to call it while no log names it."""
+    utc_offset_s: int | None = None
+    folds: list[tuple[float, float]] = field(default_factory=list)
+    """(from when, seconds added) for each time that its clock was set back."""
+
+    @property
+    def label(self) -> str:
+        return self.name or next(iter(self.addresses), self.stand_in)
+
+    @property
+    def anonymous(self) -> bool:
+        return not self.name and not self.addresses
+
+    def folded_s(self, time: float) -> float:
+        return sum(added for start, added in self.folds if time >= start)
+
+
+@dataclass(eq=False)
+class HostLog:
+    parsed: ParsedLog
+    time: Column
+    """On its host's own clock: with the year, in local time, and never going back."""
+    host: int = -1
+    index: int = -1
+    attempt: Column = field(init=False, repr=False)
+    """For each record, its attempt or -1."""
+
+    @property
+    def kind(self) -> str:
+        return self.parsed.kind
+
+    def only(self, keep: Column) -> "HostLog":
+        return HostLog(self.parsed.only(keep), self.time[keep], self.host)
+
+
+@dataclass(slots=True)
+class Attempts(Table):
+    """By job and then by time. Times are on the submit host's clock."""
+
+    job: Column
+    host: Column
+    start: Column
+    end: Column
+    """Its last line, whether or not that ends it."""
+    ended: Column
+    outcome: Column
+    shadow_pid: Column
+    starter_pid: Column
+    exit_code: Column
+    exit_signal: Column
+    hold_code: Column
+    started: Column
+    """The program is known to have started."""
+    finished: Column
+    """The program ended by itself."""
+    work_lost: Column
+    run_s: Column
+    lost_s: Column
+
+
+@dataclass(slots=True)
+class Jobs(Table):
+    key: Column
+    first_attempt: Column
+    attempts: Column
+    final: Column
+    owner: Column
+    """The hash of the owner's name, or -1."""
+    node: Column
+    """Equal for the jobs that ran as one DAG node, or -1."""
+
+
+@dataclass(slots=True)
+class Places(Table):
+    """Records, each with the job or attempt that it belongs to."""
+
+    owner: Column
+    log: Column
+    row: Column

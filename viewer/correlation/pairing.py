@@ -1,0 +1,230 @@
+"""Tie what the execute hosts saw to what the submit host saw, before anything is known about their clocks.
+
+Identifiers come first. Time is used last, and only as a difference that several pairs agree on.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+
+import numpy as np
+
+from viewer.correlation.columns import changes, combined, either, following, position_in
+from viewer.correlation.model import HOST_SHIFT
+from viewer.correlation.submit_side import Sightings
+from viewer.correlation.time.zones import QUARTER_HOUR
+from viewer.parsing.records import Column
+
+_AGREES_S = 3
+_NEAR_S = 20
+_DRIFT = 1e-3  # far more than a sound clock's
+_VOTERS = 100
+_MOST_STEPS = 8
+
+
+def pair(submitted: Sightings, executed: Sightings, has_logs: Column) -> Column:
+    """For each of `executed`, its attempt among `submitted`, or -1. `has_logs` marks the hosts whose logs are here."""
+    pairing = _Pairing(submitted, executed, has_logs)
+    if len(submitted) and len(executed):
+        for names in (
+            ("job", "starter_socket"),
+            ("job", "starter_pid"),
+            ("job", "shadow_socket"),
+            ("starter_socket",),
+            ("shadow_socket",),
+        ):
+            pairing.by_identifier(names)
+        pairing.by_job()
+        pairing.by_time()
+    return pairing.partner
+
+
+class _Pairing:
+    def __init__(self, submitted: Sightings, executed: Sightings, has_logs: Column) -> None:
+        self.submitted, self.executed = submitted, executed
+        self.partner = np.full(len(executed), -1)
+        self.free = np.ones(len(submitted), bool)
+        # A host that no attempt names may be one that the attempts know by another name, or by none.
+        self.named = np.zeros(len(has_logs) + 1, bool)
+        self.named[submitted.machine] = True
+        self.has_logs = np.append(has_logs, False)
+
+    def by_identifier(self, names: tuple[str, ...]) -> None:
+        runs, attempts = self._unique(names)
+        self._tie(runs, attempts, self._may_be(runs, attempts, same_host=False))
+
+    def by_job(self) -> None:
+        """A job that ran once on each side is one attempt, unless the two sides cover different times."""
+        for names in (("job", "machine"), ("job",)):
+            runs, attempts = self._unique(names)
+            fits = self._may_be(runs, attempts)
+            reruns = np.isin(self.submitted.job[attempts], self.submitted.job[~self.free])
+            fits &= ~reruns | self._lasts_as_long(runs, attempts)
+            self._tie(runs, attempts, fits & self._is_usual(runs, attempts))
+
+    def by_time(self) -> None:
+        left = np.flatnonzero(
+            (self.partner < 0) & ((self.executed.job >= 0) | self.executed.opened | (self.executed.shadow_socket >= 0))
+        )
+        if not len(left) or not self.free.any():
+            return
+        candidates: dict[int, list[int]] = defaultdict(list)
+        free = np.flatnonzero(self.free)
+        free = free[np.argsort(self.submitted.start[free], kind="stable")]
+        for attempt, job, machine in zip(
+            free.tolist(), self.submitted.job[free].tolist(), self.submitted.machine[free].tolist(), strict=True
+        ):
+            candidates[job].append(attempt)
+            candidates[-2 - machine].append(attempt)  # for runs that never named their job
+        wanted = {self._key(run) for run in left.tolist()} & candidates.keys()
+        pools = {key: (np.array(candidates[key]), self.submitted.start[candidates[key]].tolist()) for key in wanted}
+        links = self._links(left)
+        for link in np.unique(links).tolist():
+            runs = left[links == link]
+            for _ in range(_MOST_STEPS):
+                self._track(runs[self.partner[runs] < 0], pools)
+                if not self._vote(runs[self.partner[runs] < 0], pools):
+                    break
+
+    def _key(self, run: int) -> int:
+        job, machine = self.executed.job.item(run), self.executed.machine.item(run)
+        return int(job if job >= 0 else -2 - machine)
+
+    def _links(self, runs: Column) -> Column:
+        """Equal for runs between the same two clocks."""
+        return self.executed.machine[runs] << 12 | np.maximum(self.executed.job[runs], 0) >> HOST_SHIFT
+
+    def _unique(self, names: tuple[str, ...]) -> tuple[Column, Column]:
+        """The unpaired runs and attempts that alone have some value of these fields."""
+        sides = []
+        for side, free in ((self.executed, self.partner < 0), (self.submitted, self.free)):
+            rows = np.flatnonzero(free)
+            key = combined(*(getattr(side, name)[rows] for name in names))
+            order = np.argsort(key)
+            key, first = key[order], changes(key[order])
+            alone = first & following(first, True) & (key >= 0)
+            sides.append((rows[order[alone]], key[alone]))
+        at = position_in(sides[1][1], sides[0][1])
+        return sides[0][0][at >= 0], sides[1][0][at[at >= 0]]
+
+    def _tie(self, runs: Column, attempts: Column, fits: Column) -> None:
+        self.partner[runs[fits]] = attempts[fits]
+        self.free[attempts[fits]] = False
+
+    def _may_be(self, runs: Column, attempts: Column, same_host: bool = True) -> Column:
+        mine, theirs = self.executed, self.submitted
+        fits = self.free[attempts] & (mine.refused[runs] == theirs.refused[attempts])
+        for name in ("job", "starter_pid"):
+            one, other = getattr(mine, name)[runs], getattr(theirs, name)[attempts]
+            fits &= (one == other) | (one < 0) | (other < 0)
+        if same_host:
+            here, there = mine.machine[runs], theirs.machine[attempts]
+            fits &= (here == there) | (there < 0) | (~self.named[here] & ~self.has_logs[there])
+        return fits
+
+    def _difference(self, runs: Column, attempts: Column) -> Column:
+        """The offset between the clocks, if these are the same attempt."""
+        mine, theirs = self.executed, self.submitted
+        at_start = np.where(
+            mine.opened[runs] & theirs.opened[attempts], mine.start[runs] - theirs.start[attempts], np.nan
+        )
+        at_end = np.where(mine.closed[runs] & theirs.closed[attempts], mine.end[runs] - theirs.end[attempts], np.nan)
+        at_exec = mine.executed[runs] - theirs.executed[attempts]
+        from_middle = np.where(theirs.opened[attempts] | ~np.isnan(theirs.executed[attempts]), np.nan, at_end)
+        return either(at_exec, at_start, from_middle, mine.start[runs] - theirs.start[attempts])
+
+    def _lasts_as_long(self, runs: Column, attempts: Column) -> Column:
+        at_end = self.executed.end[runs] - self.submitted.end[attempts]
+        both_end = self.executed.closed[runs] & self.submitted.closed[attempts]
+        return both_end & (abs(at_end - self._difference(runs, attempts)) <= 2 * _AGREES_S)
+
+    def _known(self, link: int) -> tuple[Column, Column]:
+        """The pairs so far between two clocks: when, by the execute host's, and their difference."""
+        runs = np.flatnonzero(self.partner >= 0)
+        runs = runs[self._links(runs) == link]
+        runs = runs[np.argsort(self.executed.start[runs], kind="stable")]
+        return self.executed.start[runs], self._difference(runs, self.partner[runs])
+
+    def _is_usual(self, runs: Column, attempts: Column) -> Column:
+        """Whether each pair implies about the same offset as the pair before or after it, or has none to differ from."""
+        known = np.flatnonzero(self.partner >= 0)
+        every, theirs = np.r_[runs, known], np.r_[attempts, self.partner[known]]
+        links = self._links(every)
+        order = np.lexsort((self.executed.start[every], links))
+        difference, first = self._difference(every, theirs)[order], changes(links[order])
+        like_previous = ~first & (abs(np.diff(difference, prepend=0)) <= 600)
+        usual = np.empty(len(every), bool)
+        usual[order] = like_previous | following(like_previous, False) | (first & following(first, True))
+        return usual[: len(runs)] | self._lasts_as_long(runs, attempts)
+
+    def _track(self, runs: Column, pools: dict[int, tuple[Column, list[float]]]) -> None:
+        """Pair each run by the offset of the pairs nearest to it, which follows a drifting clock."""
+        if not len(runs):
+            return
+        times, differences = self._known(int(self._links(runs[:1])[0]))
+        if not len(times):
+            return
+        runs = runs[np.argsort(self.executed.start[runs], kind="stable")]
+        turn = int(np.searchsorted(self.executed.start[runs], times[0]))
+        for sweep in (runs[turn:], runs[:turn][::-1]):
+            last: list[tuple[float, float]] = []
+            for run in sweep.tolist():
+                if (pool := pools.get(self._key(run))) is None:
+                    continue
+                start = self.executed.start.item(run)
+                at = int(np.searchsorted(times, start))
+                guides = last + [(times[near], differences[near]) for near in (at - 1, at) if 0 <= near < len(times)]
+                for time, offset in sorted(guides, key=lambda guide: abs(guide[0] - start)):
+                    if (
+                        difference := self._pair_near(run, pool, offset, _NEAR_S + _DRIFT * abs(time - start))
+                    ) is not None:
+                        last = [(start, difference)]
+                        break
+
+    def _pair_near(self, run: int, pool: tuple[Column, list[float]], offset: float, limit: float) -> float | None:
+        start = self.executed.start.item(run) - offset
+        at = bisect_left(pool[1], start)
+        attempts = pool[0][max(at - 8, 0) : at + 8]
+        runs = np.full(len(attempts), run)
+        difference = self._difference(runs, attempts)
+        miss = abs(difference - offset)
+        # A log that begins in mid-attempt has no start to compare.
+        within = (self.submitted.start[attempts] <= start) & (start <= self.submitted.end[attempts])
+        if not self.executed.opened[run] and np.isnan(self.executed.executed[run]):
+            miss, difference = np.where(within, np.minimum(miss, limit), miss), np.full(len(attempts), offset)
+        same_shadow = (self.submitted.shadow_socket[attempts] == self.executed.shadow_socket[run]) * 0.5
+        miss = np.where(self._may_be(runs, attempts), miss - same_shadow, np.inf)
+        best = int(miss.argmin())
+        if miss[best] > (limit if self.executed.job[run] >= 0 else 2 * _AGREES_S):
+            return None
+        self.partner[run], self.free[attempts[best]] = attempts[best], False
+        return float(difference[best])
+
+    def _vote(self, left: Column, pools: dict[int, tuple[Column, list[float]]]) -> bool:
+        """Make the one pair whose offset explains the most runs. Returns whether there was one."""
+        voters = [(run, pools[key][0]) for run in left.tolist() if (key := self._key(run)) in pools]
+        voters = voters[:: len(voters) // _VOTERS + 1]
+        if not voters:
+            return False
+        runs = np.concatenate([np.full(len(pool), run) for run, pool in voters])
+        attempts = np.concatenate([pool for _, pool in voters])
+        fits = self._may_be(runs, attempts)
+        if not fits.any():
+            return False
+        runs, attempts = runs[fits], attempts[fits]
+        difference = self._difference(runs, attempts)
+        order = np.argsort(difference, kind="stable")
+        runs, attempts, difference = runs[order], attempts[order], difference[order]
+        weight = np.r_[0, np.cumsum(1 + self._lasts_as_long(runs, attempts))]
+        support = (
+            weight[np.searchsorted(difference, difference + _AGREES_S, "right")]
+            - weight[np.searchsorted(difference, difference - _AGREES_S)]
+        )
+        # Between equals, a clock is more likely to be nearly right in some zone.
+        off_zone = abs((difference + QUARTER_HOUR / 2) % QUARTER_HOUR - QUARTER_HOUR / 2) / QUARTER_HOUR
+        score = support - off_zone - (abs(difference) > 27 * 3600)
+        best = int(score.argmax())
+        is_step = len(self._known(int(self._links(left[:1])[0]))[0]) > 0
+        if is_step and (support[best] < 2 or self.executed.job[runs[best]] < 0):
+            return False
+        self._tie(runs[best : best + 1], attempts[best : best + 1], np.ones(1, bool))
+        return True

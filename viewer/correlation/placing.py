@@ -1,0 +1,55 @@
+"""Give each log its host and its times on that host's clock, with every line counted once."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import tzinfo
+
+from viewer.correlation.copies import pieces, without_copies
+from viewer.correlation.hosts import Hosts, Identity, assign_hosts
+from viewer.correlation.model import HostLog, Settings
+from viewer.correlation.time.folds import unfold
+from viewer.correlation.time.years import give_years
+from viewer.correlation.time.zones import localise, zone_named
+from viewer.parsing.log import ParsedLog
+from viewer.parsing.shapes import Shape
+
+
+@dataclass
+class Placed:
+    logs: list[HostLog]
+    origins: list[ParsedLog]
+    """For each log, the one that it was given as."""
+    hosts: Hosts
+    zones: dict[int, tzinfo]
+    year_known: bool
+    problems: list[str]
+
+
+def place_logs(
+    parsed: Sequence[ParsedLog], shapes: Sequence[Shape], settings: Settings, learned: Mapping[ParsedLog, Identity]
+) -> Placed:
+    whole = [HostLog(log, log.records.written) for log in parsed]
+    year_known = give_years(whole, shapes, settings.year)
+    hosts = assign_hosts(whole, settings.hosts, {log: learned.get(log.parsed) for log in whole})
+    origins = {piece: log.parsed for log in whole for piece in pieces(log)}
+    logs = list(origins)
+
+    problems: list[str] = []
+    zones = {}
+    for index, name in hosts.named(settings.zones, problems).items():
+        try:
+            zones[index] = zone_named(name)
+        except ValueError as error:
+            problems.append(f"{error}.")
+    by_host: dict[int, list[HostLog]] = defaultdict(list)
+    for log in logs:
+        by_host[log.host].append(log)
+    for index, own in by_host.items():
+        localise(hosts.all[index], own, shapes, zones.get(index))
+        unfold(hosts.all[index], own)
+
+    logs = without_copies(logs, {host.index for host in hosts.all if host.anonymous})
+    for index, log in enumerate(logs):
+        log.index = index
+    return Placed(logs, list(origins.values()), hosts, zones, year_known, problems)

@@ -1,0 +1,32 @@
+"""The result of correlation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from viewer.correlation.causality import Pairs
+from viewer.correlation.model import Attempts, HostLog, Jobs, Machine, Places
+from viewer.correlation.testimony import Testimony
+from viewer.correlation.time.offsets import Offset
+from viewer.parsing.records import Column
+from viewer.parsing.shapes import Shape
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Everything that the logs show, before any of it is explained."""
+
+    logs: Sequence[HostLog]
+    shapes: Sequence[Shape]
+    hosts: Sequence[Machine]
+    clocks: Sequence[Offset]
+    attempts: Attempts
+    jobs: Jobs
+    job_lines: Places
+    """The lines that name a job outside its attempts, by job."""
+    pairs: Pairs
+    told: Mapping[str, Testimony]
+    year_known: bool
+    problems: Sequence[str]
+
+    def corrected(self, log: HostLog, rows: Column | slice) -> Column:
+        return self.clocks[log.host].corrected(log.time[rows])

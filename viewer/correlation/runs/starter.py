@@ -1,0 +1,71 @@
+"""The StarterLog: one starter after another, each one attempt."""
+
+import numpy as np
+
+from viewer.correlation.columns import among, changes, group_order, latest, pick, previous
+from viewer.correlation.runs.cut import Cut, cut, job_changes
+from viewer.correlation.streams import Stream
+from viewer.parsing.records import Column
+from viewer.parsing.vocabulary import Fact
+
+_START_UP = (Fact.BANNER, Fact.PID, Fact.SOCKET, Fact.PEER)
+_LATER = (Fact.JOB_NAMED, Fact.PROGRAM_STARTED, Fact.PROGRAM_ENDED, Fact.RECONNECTED, Fact.EXITING, Fact.FATAL)
+
+
+def cut_starters(stream: Stream) -> Cut:
+    facts = stream.facts
+    kinds = stream.kinds()
+    telling = np.flatnonzero(among(facts.kind, *_START_UP, *_LATER))
+    if (owner := _interleaved(stream)) is None:
+        starts = _starts(facts.row[telling], facts.kind[telling], stream.job[facts.row[telling]], kinds)
+        first = np.unique(np.r_[0, starts])
+        last = np.r_[first[1:], stream.size] - 1
+        run = np.repeat(np.arange(len(first), dtype=np.int32), last + 1 - first)
+        result = Cut(run, first, last, np.full(len(first), -1), stream.pid[first].copy())
+    else:
+        order = group_order(owner)
+        opens = changes(owner[order])
+        opens[
+            _starts(
+                at := np.flatnonzero(among(kinds[order], *_START_UP, *_LATER)),
+                kinds[order[at]],
+                stream.job[order[at]],
+                kinds[order],
+            )
+        ] = True
+        result = cut(stream.size, order, opens, np.full(stream.size, -1), owner[order])
+    for kind, column, values in (
+        (Fact.MENTION, result.job, stream.job[facts.row]),
+        (Fact.JOB_NAMED, result.job, stream.job[facts.row]),
+        (Fact.EXITING, result.pid, facts.pid),
+        (Fact.PID, result.pid, facts.pid),
+    ):
+        stated = np.flatnonzero((facts.kind == kind) & (values >= 0))
+        column[result.run[facts.row[stated]]] = values[stated]
+    return result
+
+
+def _starts(rows: Column, kind: Column, job: Column, kinds: Column) -> Column:
+    """The rows at which a new starter begins, given those that tell of a starter's progress."""
+    stage = np.full(256, len(_START_UP))
+    stage[list(_START_UP)] = range(len(_START_UP))
+    before = previous(kind, Fact.EXITING)
+    # After a reconnect, the starter names its shadow again.
+    steps_back = (
+        among(kind, *_START_UP) & (stage[before] >= stage[kind]) & ~((kind == Fact.PEER) & (before == Fact.RECONNECTED))
+    )
+    opens = steps_back | (before == Fact.EXITING)
+    opens |= job_changes(job, opens)
+    starts = rows - ((kind == Fact.BANNER) & (rows > 0) & (kinds[rows - 1] == Fact.STARS))
+    return np.where(before == Fact.EXITING, previous(rows, -1) + 1, starts)[opens]
+
+
+def _interleaved(stream: Stream) -> Column | None:
+    """Whose each line is, where starters write to one file at the same time; None where they take turns."""
+    facts = stream.facts
+    rows = facts.row[among(facts.kind, Fact.BANNER, Fact.JOB_NAMED, Fact.PROGRAM_ENDED, Fact.EXITING)]
+    pid, banner = stream.pid[rows], np.isin(rows, facts.row[facts.kind == Fact.BANNER], assume_unique=True)
+    if not len(rows) or pid.min() < 0 or not (changes(pid) & ~banner)[1:].any():
+        return None
+    # A forked child has a pid of its own, and is taken for the starter that wrote last.
+    return pick(np.asarray(stream.pid), latest(np.isin(stream.pid, pid)))

@@ -1,0 +1,69 @@
+"""The submit side's attempts, the execute side's, and which are the same."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewer.correlation.columns import pick
+from viewer.correlation.execute_side import execute_side
+from viewer.correlation.hosts import Identity
+from viewer.correlation.jobs import name_node_lines
+from viewer.correlation.pairing import pair
+from viewer.correlation.placing import Placed
+from viewer.correlation.runs import CUTTERS
+from viewer.correlation.streams import Stream, streams_of
+from viewer.correlation.submit_side import Sightings, submit_side
+from viewer.correlation.testimony import Testimony
+from viewer.parsing.log import ParsedLog
+from viewer.parsing.records import Column
+from viewer.progress import Progress
+from viewer.threads import side_by_side
+
+
+@dataclass
+class Sides:
+    streams: list[Stream]
+    told: dict[str, Testimony]
+    submitted: Sightings
+    executed: Sightings
+    partner: Column
+    """For each of `executed`, the same attempt in `submitted`, or -1."""
+    where: dict[str, Column]
+    """For each kind of log, the row of each of its runs in its side's attempts."""
+
+
+def both_sides(placed: Placed, progress: Progress) -> Sides:
+    streams = streams_of(placed.logs)
+    for stream in streams:
+        if stream.kind == "dagman":
+            name_node_lines(stream)
+
+    def hear(kind: str) -> Testimony:
+        progress.check()
+        return Testimony(kind, [stream for stream in streams if stream.kind == kind], placed.logs)
+
+    told = dict(zip(CUTTERS, side_by_side(hear, CUTTERS, sum(stream.size for stream in streams)), strict=True))
+    progress.advance(0.4)
+    submitted, where = submit_side(told, placed.hosts)
+    progress.advance(0.5)
+    executed, where_executed = execute_side(told, placed.hosts, submitted)
+    progress.advance(0.6)
+    has_logs = np.zeros(len(placed.hosts.all), bool)
+    has_logs[[log.host for log in placed.logs]] = True
+    return Sides(streams, told, submitted, executed, pair(submitted, executed, has_logs), where | where_executed)
+
+
+def hosts_learned(placed: Placed, sides: Sides) -> dict[ParsedLog, Identity]:
+    """Who wrote the execute logs that do not say, going by the attempts that they were paired with."""
+    named = pick(sides.submitted.machine, sides.partner)
+    learned = {}
+    for host in placed.hosts.all:
+        if host.side == "execute" and not host.name:
+            votes = Counter(named[(sides.executed.machine == host.index) & (named >= 0)].tolist())
+            best = placed.hosts.all[votes.most_common(1)[0][0]] if votes else host
+            if best is not host and (host.anonymous or len(votes) == 1):
+                identity = best.name, next(iter(best.addresses), None)
+                own = zip(placed.logs, placed.origins, strict=True)
+                learned |= {origin: identity for log, origin in own if log.host == host.index}
+    return learned

@@ -1,0 +1,77 @@
+"""Join two accounts of the same attempts that were written on one clock."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from viewer.correlation.columns import changes, following, numbered, with_time
+from viewer.parsing.records import Column, Table
+
+
+@dataclass(slots=True)
+class Spans(Table):
+    key: Column
+    """Only spans with equal keys are joined; -1 joins nothing."""
+    machine: Column
+    """Where it ran, if known."""
+    start: Column
+    end: Column
+    opened: Column
+    """It shows the attempt's very beginning."""
+    closed: Column
+    """It shows the attempt's end."""
+
+
+def join_in_order(known: Spans, new: Spans, slack_s: float) -> Column:
+    """For each of `new`, the span of `known` that is the same attempt, or -1."""
+    result = np.full(len(new), -1)
+    if not len(known) or not len(new):
+        return result
+    groups = numbered(known.key, new.key)
+    (a_order, a_group, a), (b_order, b_group, b) = (
+        _ordered(spans, group, slack_s) for spans, group in zip((known, new), groups, strict=True)
+    )
+    size = max(groups[0].max(), groups[1].max()) + 1
+    a_count, b_count = np.bincount(a_group, minlength=size), np.bincount(b_group, minlength=size)
+    a_first = np.cumsum(a_count) - a_count
+    candidates = a_count[b_group]
+    # Most keys have one span on each side and need no choice.
+    single = np.flatnonzero((candidates == 1) & (b_count[b_group] == 1))
+    partner = a_first[b_group[single]]
+    fits = _fit(*(column[partner] for column in a), *(column[single] for column in b))
+    result[b_order[single[fits]]] = a_order[partner[fits]]
+
+    several = np.flatnonzero((candidates > 1) | ((candidates == 1) & (b_count[b_group] > 1)))
+    at = group_now = stop = -1
+    for row, group, *mine in zip(
+        several.tolist(), b_group[several].tolist(), *(c[several].tolist() for c in b), strict=True
+    ):
+        if group != group_now:
+            group_now, at, first = group, 0, int(a_first[group])
+            stop = int(a_count[group])
+            theirs = list(zip(*(column[first : first + stop].tolist() for column in a), strict=True))
+        while at < stop and theirs[at][2] < mine[1]:
+            at += 1
+        for ahead in range(at, min(at + 4, stop)):
+            if _fit(*theirs[ahead], *mine):
+                result[b_order[row]], at = a_order[first + ahead], ahead + 1
+                break
+    return result
+
+
+def _ordered(spans: Spans, group: Column, slack_s: float) -> tuple[Column, Column, tuple[Column, ...]]:
+    """By key and time: (earliest that the attempt can have begun, start, latest that it can have ended, machine)."""
+    usable = np.flatnonzero(spans.key >= 0)
+    order = usable[np.argsort(with_time(group[usable], spans.start[usable]), kind="stable")]
+    spans, group = spans.take(order), group[order]
+    next_start = np.where(following(changes(group), True), np.inf, following(spans.start, np.inf))
+    latest = np.where(spans.closed, spans.end + slack_s, np.maximum(next_start - 0.5, spans.end))
+    return order, group, (np.where(spans.opened, spans.start - slack_s, -np.inf), spans.start, latest, spans.machine)
+
+
+def _fit(a_from: Any, a_start: Any, a_to: Any, a_at: Any, b_from: Any, b_start: Any, b_to: Any, b_at: Any) -> Any:
+    """For columns and for single values alike."""
+    in_time = (a_from <= b_start) & (b_start <= a_to) & (b_from <= a_start) & (a_start <= b_to)
+    # Two logs can give one machine different names, so that only counts where the times alone prove little.
+    return in_time & ((a_at == b_at) | (a_at < 0) | (b_at < 0) | (abs(a_start - b_start) <= 600))

@@ -1,0 +1,154 @@
+"""All that one kind of log says, across hosts: its runs and the facts in them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewer.correlation.columns import among, pick
+from viewer.correlation.hosts import Identity, identity_of
+from viewer.correlation.model import HOST_SHIFT, HostLog
+from viewer.correlation.runs import CUTTERS
+from viewer.correlation.runs.cut import Cut
+from viewer.correlation.streams import Stream
+from viewer.parsing.records import NO_NUMBER, Column, Facts, Table, joined
+from viewer.parsing.vocabulary import Fact
+
+_MOST_SUBMIT_HOSTS = 1023
+
+
+@dataclass(slots=True)
+class Runs(Table):
+    job: Column
+    pid: Column
+    host: Column
+    """The host that wrote it, on whose clock it is."""
+    start: Column
+    end: Column
+
+
+def with_host(job: Column, host: Column | int) -> Column:
+    """Job ids are unique only on one submit host."""
+    return np.where(job >= 0, job | np.minimum(host, _MOST_SUBMIT_HOSTS).astype(np.int64) << HOST_SHIFT, -1)
+
+
+class Testimony:
+    """Facts are looked up by their owner: a run at first, and an attempt once they have been renamed."""
+
+    def __init__(self, kind: str, streams: Sequence[Stream], logs: Sequence[HostLog]) -> None:
+        self.kind, self.streams, self._logs = kind, streams, logs
+        self._cuts = {stream: CUTTERS[kind](stream) for stream in streams}
+        self._first_run = np.cumsum([0] + [len(cut.job) for cut in self._cuts.values()]).tolist()
+        none = np.zeros(0, np.int64)
+        runs = [_runs(stream, cut) for stream, cut in self._cuts.items()]
+        self.runs = Runs.join(runs or [Runs(none, none, none, np.zeros(0), np.zeros(0))])
+        self._facts = Facts.join(
+            [s.facts for s in streams] or [Facts(none, none.astype(np.uint8), none, none, none, none)]
+        )
+        self._first_fact = np.cumsum([0] + [len(stream.facts) for stream in streams])
+        self._time = joined([stream.time[stream.facts.row] for stream in streams] or [np.zeros(0)])
+        owners = [cut.run[stream.facts.row] for stream, cut in self._cuts.items()]
+        self.owner = joined(
+            [np.where(o >= 0, o + at, -1) for o, at in zip(owners, self._first_run, strict=False)] or [none]
+        )
+        self.owners = len(self.runs)
+        self._owner_of_run = np.arange(self.owners, dtype=np.int32)
+        self._of_kinds: dict[tuple[Fact, ...], Column] = {}
+
+    def rename(self, new_owner: Column, count: int) -> None:
+        table = np.append(new_owner, -1).astype(np.int32)
+        self.owner, self._owner_of_run, self.owners = table.take(self.owner), table.take(self._owner_of_run), count
+
+    def owners_of_records(self, stream: Stream) -> Column:
+        at = self.streams.index(stream)
+        owners = self._owner_of_run[self._first_run[at] : self._first_run[at + 1]]
+        return np.append(owners, np.int32(-1)).take(self._cuts.pop(stream).run)
+
+    def adopt(self, stream: Stream, owners: Column) -> None:
+        """Take note of records that were given an owner although they are in no run."""
+        at = self.streams.index(stream)
+        self.owner[self._first_fact[at] : self._first_fact[at + 1]] = owners[stream.facts.row]
+
+    def stating(self, *kinds: Fact) -> Column:
+        if kinds not in self._of_kinds:
+            stated = self._facts.kind == kinds[0] if len(kinds) == 1 else among(self._facts.kind, *kinds)
+            self._of_kinds[kinds] = np.flatnonzero(stated)
+        return self._of_kinds[kinds]
+
+    def first(self, *kinds: Fact, having: str | None = None) -> Column:
+        """For each owner, the first fact of these kinds (with that field known), or -1."""
+        return self._per_owner(self._having(self.stating(*kinds), having)[::-1])
+
+    def last(self, *kinds: Fact, having: str | None = None) -> Column:
+        return self._per_owner(self._having(self.stating(*kinds), having))
+
+    def has(self, *kinds: Fact) -> Column:
+        marked = np.zeros(self.owners + 1, bool)
+        marked[self.owner[self.stating(*kinds)]] = True
+        return marked[:-1]
+
+    def _having(self, facts: Column, field: str | None) -> Column:
+        return facts[getattr(self._facts, field)[facts] >= 0] if field else facts
+
+    def _per_owner(self, facts: Column) -> Column:
+        chosen = np.full(self.owners + 1, -1)
+        chosen[self.owner[facts]] = facts
+        return chosen[:-1]
+
+    def time(self, facts: Column) -> Column:
+        return pick(self._time, facts, np.nan)
+
+    def kinds(self, facts: Column) -> Column:
+        return pick(self._facts.kind, facts, Fact.NONE)
+
+    def pid(self, facts: Column) -> Column:
+        return pick(self._facts.pid, facts)
+
+    def address(self, facts: Column) -> Column:
+        return pick(self._facts.address, facts)
+
+    def socket(self, facts: Column) -> Column:
+        return self.address(facts) >> 32
+
+    def number(self, facts: Column) -> Column:
+        return pick(self._facts.number, facts, NO_NUMBER)
+
+    def signal(self, facts: Column) -> Column:
+        return pick(self._facts.signal, facts, NO_NUMBER)
+
+    def job(self, facts: Column) -> Column:
+        """The job that each fact's record names, with its host. `facts` must be in order."""
+        parts = np.split(self._facts.row[facts], np.searchsorted(facts, self._first_fact[1:-1]))
+        named = [with_host(s.job[rows], s.host) for s, rows in zip(self.streams, parts, strict=False)]
+        return joined(named or [np.zeros(0, np.int64)])
+
+    def place(self, fact: int) -> tuple[int, int]:
+        """The log and row of a fact."""
+        stream = self.streams[int(np.searchsorted(self._first_fact, fact, "right")) - 1]
+        log, row = stream.place(self._facts.row[fact : fact + 1])
+        return int(log[0]), int(row[0])
+
+    def text(self, fact: int, field: str) -> str | None:
+        log, row = self.place(fact)
+        return self._logs[log].parsed.field(row, field)
+
+    def identities(self, facts: Column) -> tuple[list[Identity], Column]:
+        """The distinct machines that these facts name, and for each fact which it is, or -1."""
+        address = self.address(facts)
+        known = np.flatnonzero(address >= 0)
+        _, examples, which = np.unique(address[known] & 0xFFFFFFFF, return_index=True, return_inverse=True)
+        found = []
+        for fact in facts[known[examples]].tolist():
+            log, row = self.place(fact)
+            message = self._logs[log].parsed.message(row).decode(errors="replace")
+            found.append(identity_of(self.text(fact, "address") or "", message))
+        result = np.full(len(facts), -1)
+        result[known] = which
+        return found, result
+
+
+def _runs(stream: Stream, cut: Cut) -> Runs:
+    host = np.full(len(cut.job), stream.host)
+    job = cut.job if stream.kind in ("startd", "starter") else with_host(cut.job, host)
+    start = stream.time[cut.first]
+    return Runs(job, cut.pid.astype(np.int64), host, start, np.maximum(stream.time[cut.last], start))

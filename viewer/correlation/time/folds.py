@@ -1,0 +1,78 @@
+"""Undo the times that a host's clock was set back, so that its logs can be ordered: the repeated hour, above all."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.correlation.model import HostLog, Machine
+from viewer.parsing.records import Column
+
+HOUR = 3600
+_LEAST_S = 10  # processes that share a file write a few seconds out of order
+_MOST_FOLDS = 50
+
+
+class Jump(NamedTuple):
+    log: HostLog
+    row: int
+    before: float
+    after: float
+
+
+def back_jumps(time: Column) -> Column:
+    """The rows whose stamp is clearly earlier than the one before."""
+    return np.flatnonzero(time[1:] < time[:-1] - _LEAST_S) + 1
+
+
+def unfold(host: Machine, logs: Sequence[HostLog]) -> None:
+    jumps = [jump for log in logs for jump in _jumps(log)]
+    while jumps and len(host.folds) < _MOST_FOLDS:
+        first = min(jumps, key=lambda jump: jump.before)
+        same = {jump.log: jump for jump in reversed(jumps) if jump.after < first.before and jump.before > first.after}
+        low, high = min(j.after for j in same.values()), max(j.before for j in same.values())
+        added = high - low + 1
+        if _is_repeated_hour(high, low):
+            # The hour's ends are known even where no line falls near them.
+            low = low // HOUR * HOUR
+            high, added = low + HOUR - 1e-3, HOUR
+        witness = max(same.values(), key=lambda jump: len(jump.log.time))
+        splits = {log: same[log].row if log in same else _split(log.time, low, high, witness) for log in logs}
+        for log, row in splits.items():
+            log.time = np.r_[log.time[:row], log.time[row:] + added]
+        host.folds.append((low + added, added))
+        jumps = [jump for log in logs for jump in _jumps(log)]
+
+
+def _is_repeated_hour(before: float, after: float) -> bool:
+    at_night = after % 86400 // HOUR in (23, 0, 1, 2, 3)
+    on_weekend = (after // 86400 + 3) % 7 >= 5
+    return before // HOUR == after // HOUR and (
+        before - after > 3000 or (at_night and on_weekend and before - after > 300)
+    )
+
+
+def _jumps(log: HostLog) -> list[Jump]:
+    jumps = [Jump(log, row, log.time[row - 1], log.time[row]) for row in back_jumps(log.time)[:200].tolist()]
+    # Pasted excerpts come in any order, and events can be written late: there only the repeated hour is believed.
+    in_order = log.parsed.passage.origin is None and log.kind not in ("events", "history", "unknown", "other")
+    if log.kind == "history" or len(jumps) > _MOST_FOLDS:
+        return []
+    return [jump for jump in jumps if in_order or _is_repeated_hour(jump.before, jump.after)]
+
+
+def _split(time: Column, low: float, high: float, witness: Jump) -> int:
+    """The first row after the clock was set back, in a log too quiet to show the jump."""
+    start, stop = int(np.searchsorted(time, low)), int(np.searchsorted(time, high, "right"))
+    if start >= stop:
+        return stop
+    inside = time[start:stop]
+
+    def coincides(others: Column) -> Column:
+        others = np.sort(others)
+        return np.searchsorted(others, inside + 1, "right") > np.searchsorted(others, inside - 1)
+
+    gain = coincides(witness.log.time[: witness.row]).astype(int) - coincides(witness.log.time[witness.row :])
+    score = np.r_[0, np.cumsum(gain)]
+    best = np.flatnonzero(score == score.max())
+    return start + int(best[0] if start == 0 and stop < len(time) else best[-1])

@@ -1,0 +1,169 @@
+"""The root cause of every attempt and job. The window's first view and `explain --summary` need no more."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from viewer.correlation import jobs, model
+from viewer.correlation.columns import among, changes, distinct, pick
+from viewer.correlation.model import HostLog
+from viewer.diagnosis.clues import Clues
+from viewer.diagnosis.matching import holds
+from viewer.diagnosis.patterns import Pattern
+from viewer.diagnosis.rules import Match, Rule
+from viewer.diagnosis.story import Scope, Story
+from viewer.parsing.records import NO_NUMBER, Column
+from viewer.parsing.vocabulary import Fact
+from viewer.progress import Progress
+from viewer.threads import side_by_side
+
+_CONFIDENCE = {"certain": 0, "likely": 1, "possible": 2}
+
+
+class Candidates:
+    """The matches that are worth trying on a story, the deepest first."""
+
+    def __init__(self, clues: Clues, rules: list[Rule], scope: Scope) -> None:
+        self._clues = clues
+        matches = [match for rule in rules if scope in rule.scopes for match in rule.matches]
+        self.matches = sorted(matches, key=lambda m: (-m.depth, _CONFIDENCE[m.confidence], m.rule, m.position))
+        self._always: set[int] = set()
+        self._by_pattern: dict[Pattern, list[int]] = defaultdict(list)
+        for rank, match in enumerate(self.matches):
+            if match.patterns and not (match.around and scope != "host"):
+                for pattern in match.patterns:
+                    self._by_pattern[pattern].append(rank)
+            elif not match.patterns or any(pattern in clues.shapes_of for pattern in match.patterns):
+                self._always.add(rank)
+        self._known: dict[tuple[str, frozenset[int]], list[Match]] = {}
+
+    def of(self, story: Story) -> list[Match]:
+        key = story.outcome, frozenset(story.by_shape)
+        if key not in self._known:
+            patterns = {pattern for shape in story.by_shape for pattern in self._clues.patterns_of[shape]}
+            ranks = self._always.union(*(self._by_pattern.get(pattern, ()) for pattern in patterns))
+            self._known[key] = [
+                match
+                for match in map(self.matches.__getitem__, sorted(ranks))
+                if (not match.tests.outcomes or story.outcome in match.tests.outcomes)
+                and (not match.along_with or patterns.intersection(match.along_with))
+            ]
+        return self._known[key]
+
+    def first(self, story: Story) -> Match | None:
+        return next((match for match in self.of(story) if holds(match, story, every_line=False)), None)
+
+
+class Causes:
+    def __init__(self, clues: Clues, rules: Mapping[str, Rule], progress: Progress) -> None:
+        self._clues, pool = clues, clues.pool
+        causes = [rule for rule in rules.values() if rule.role == "cause"]
+        self.rules = causes
+        number = {rule.name: index for index, rule in enumerate(causes)}
+        self.of_attempt, self.depth = np.full(len(pool.attempts), -1), np.zeros(len(pool.attempts), np.int8)
+        self.of_job = np.full(len(pool.jobs), -1)
+        """Found in a job's lines outside its attempts."""
+        self.troubled_attempts, self.troubled_jobs = self._troubled_attempts(), self._troubled_jobs()
+
+        candidates = Candidates(clues, causes, "attempt")
+        total = np.count_nonzero(self.troubled_attempts) + np.count_nonzero(self.troubled_jobs)
+        for done, story in enumerate(self._attempt_stories()):
+            if done % 256 == 0:
+                progress.advance(done / total)
+            if match := candidates.first(story):
+                self.of_attempt[story.attempt], self.depth[story.attempt] = number[match.rule], match.depth
+        candidates = Candidates(clues, causes, "job")
+        for job in np.flatnonzero(self.troubled_jobs).tolist():
+            progress.check()
+            if match := candidates.first(job_story(clues, job)):
+                self.of_job[job] = number[match.rule]
+
+    @cached_property
+    def _black_holes(self) -> dict[int, int]:
+        attempts = self._clues.pool.attempts
+        known = attempts.ended & (attempts.host >= 0)
+        failed = (self.of_attempt >= 0) & (attempts.outcome != model.REMOVED)
+        sound = set(distinct(attempts.host[known & ~failed]).tolist())
+        suspects = set(distinct(attempts.host[known]).tolist()) - sound if sound else set()
+        failed_jobs = {host: len(distinct(attempts.job[known & (attempts.host == host)])) for host in suspects}
+        return {host: count for host, count in failed_jobs.items() if count >= 3}
+
+    def jobs_failed_by(self, host: int) -> int:
+        """How many jobs a host failed, if it failed all that it was sent while other hosts ran theirs; otherwise 0."""
+        return self._black_holes.get(host, 0)
+
+    def _troubled_attempts(self) -> Column:
+        attempts = self._clues.pool.attempts
+        failed = ~np.isin(attempts.exit_code, (0, NO_NUMBER)) | (attempts.exit_signal != NO_NUMBER)
+        clean = (attempts.outcome == model.COMPLETED) & ~failed
+        # An excerpt can stop just after the line that matters, before anything says how the attempt ended.
+        cut_short = np.zeros(len(attempts), bool)
+        for log, facts in (("starter", (Fact.FATAL, Fact.RESULT_UNDELIVERED)), ("shadow", (Fact.RESULT_UNDELIVERED,))):
+            cut_short |= self._clues.first_fact(log, *facts) >= 0
+        cut_short |= self._clues.first_fact("events", Fact.REMOTE_ERROR) >= 0
+        return ~clean & (attempts.ended | failed | cut_short | self._stops_on_an_error())
+
+    def _stops_on_an_error(self) -> Column:
+        """Marks the attempts of an excerpt whose last lines are errors: it was cut there for a reason."""
+        pool = self._clues.pool
+        marked = np.zeros(len(pool.attempts) + 1, bool)
+        for log in pool.logs if not pool.attempts.ended.all() else ():
+            parsed = log.parsed
+            if 0 < len(parsed) <= 2000 and (parsed.passage.origin is not None or not len(parsed.rows_of(Fact.BANNER))):
+                recovered = parsed.rows_of(Fact.RECONNECTED, Fact.PROGRAM_STARTED).max(initial=-1)
+                tail = np.arange(max(len(parsed) - 6, recovered + 1), len(parsed))
+                marked[log.attempt[tail[self._clues.alarming.take(parsed.records.shape[tail])]]] = True
+        return marked[:-1]
+
+    def _troubled_jobs(self) -> Column:
+        """A job that was never held and ended well has no cause, whatever its other lines say."""
+        pool = self._clues.pool
+        last = np.where(pool.jobs.attempts > 0, pool.jobs.first_attempt + pool.jobs.attempts - 1, -1)
+        outcome = pick(pool.attempts.outcome, last)
+        troubled = ~np.isin(pool.jobs.final, (jobs.COMPLETED, jobs.RUNNING))
+        troubled &= ~((pool.jobs.final == jobs.HELD) & (outcome == model.HELD))
+        troubled &= ~((pool.jobs.final == jobs.REMOVED) & (outcome == model.REMOVED))
+        kinds = np.array([shape.fact for shape in pool.shapes], np.uint8)
+        shapes = line_shapes(pool.logs, pool.job_lines.log, pool.job_lines.row)
+        telling = np.zeros(len(pool.jobs), bool)
+        telling[pool.job_lines.owner[self._clues.telling.take(shapes)]] = True
+        troubled[pool.job_lines.owner[among(kinds.take(shapes), Fact.HELD, Fact.NODE, Fact.PROGRAM_ENDED)]] = True
+        return troubled & (telling | (pool.jobs.attempts == 0))
+
+    def _attempt_stories(self) -> Iterator[Story]:
+        pool, troubled = self._clues.pool, np.append(self.troubled_attempts, False)
+
+        def lines_of(log: HostLog) -> Column:
+            rows = np.flatnonzero(troubled.take(log.attempt))
+            rows = rows[self._clues.telling.take(log.parsed.records.shape[rows])]
+            return np.stack([log.attempt[rows], np.full(len(rows), log.index), rows, log.parsed.records.shape[rows]])
+
+        found = np.concatenate(side_by_side(lines_of, pool.logs, sum(len(log.time) for log in pool.logs)), axis=1)
+        found = found[:, np.argsort(found[0], kind="stable")]
+        wanted = np.flatnonzero(self.troubled_attempts)
+        bounds = np.r_[np.searchsorted(found[0], wanted), found.shape[1]].tolist()
+        for attempt, (start, stop) in zip(wanted.tolist(), pairwise(bounds), strict=True):
+            yield Story(self._clues, "attempt", attempt, zip(*found[1:, start:stop].tolist(), strict=True))
+
+
+def line_shapes(logs: Sequence[HostLog], log: Column, row: Column) -> Column:
+    shapes = np.empty(len(log), np.int32)
+    order = np.argsort(log, kind="stable")
+    for rows in np.split(order, np.flatnonzero(changes(log[order]))[1:]) if len(log) else ():
+        shapes[rows] = logs[log[rows[0]]].parsed.records.shape[row[rows]]
+    return shapes
+
+
+def story_of(clues: Clues, scope: Scope, index: int, log: Column, row: Column) -> Story:
+    shapes = line_shapes(clues.pool.logs, log, row)
+    keep = clues.telling.take(shapes)
+    return Story(clues, scope, index, zip(log[keep].tolist(), row[keep].tolist(), shapes[keep].tolist(), strict=True))
+
+
+def job_story(clues: Clues, job: int) -> Story:
+    lines = clues.pool.job_lines
+    span = slice(*lines.owner.searchsorted(np.array([job, job + 1], lines.owner.dtype)))
+    return story_of(clues, "job", job, lines.log[span], lines.row[span])

@@ -1,0 +1,82 @@
+"""Whether one match of a rule holds for a story."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from viewer.diagnosis.clues import Spot
+from viewer.diagnosis.conditions import CONDITIONS
+from viewer.diagnosis.rules import Match, Tests, Version
+from viewer.diagnosis.story import Story, Witness
+
+_HOLDS = Witness()
+
+
+@dataclass
+class Held:
+    match: Match
+    values: dict[str, str]
+    evidence: list[Spot]
+    count: int
+
+
+def numbers(version: str | None) -> Version | None:
+    return tuple(map(int, version.split("."))) if version else None
+
+
+def holds(match: Match, story: Story, every_line: bool) -> Held | None:
+    """With `every_line` false, the search stops at the first line that proves the match."""
+    tests = match.tests
+    if tests.outcomes and story.outcome not in tests.outcomes:
+        return None
+    if any(next(story.hits(pattern), None) for pattern in match.without):
+        return None
+    companion = next((hit for pattern in match.along_with for hit in story.hits(pattern)), None)
+    if match.along_with and not companion:
+        return None
+    lines = (hit for pattern in match.patterns for hit in story.hits(pattern, match.logs, match.around))
+    held = Held(match, {}, [], 0)
+    supporting: list[Spot] = []
+    for spot, values in lines if match.patterns else [(None, {})]:
+        values = companion[1] | values if companion else values
+        if (witness := passes(tests, story, spot, values)) is None:
+            continue
+        held.values = witness.values | values | {name: text for name, text in held.values.items() if text}
+        held.evidence += [spot] if spot and spot not in held.evidence else []
+        supporting += witness.evidence
+        held.count += 1
+        if not every_line:
+            break
+    if not held.count:
+        return None
+    held.count = len(held.evidence)
+    held.evidence = list(dict.fromkeys([*held.evidence, *supporting, *([companion[0]] if companion else [])]))
+    return held
+
+
+def passes(tests: Tests, story: Story, spot: Spot | None, values: Mapping[str, str]) -> Witness | None:
+    if tests.outcomes and story.outcome not in tests.outcomes:
+        return None
+    if not all(_is_one_of(values.get(name), wanted) for name, wanted in tests.only.items()):
+        return None
+    if any(_is_one_of(values.get(name), unwanted) for name, unwanted in tests.excepted.items()):
+        return None
+    if tests.versions:
+        version = numbers(story.version(spot))
+        if not version or not tests.versions[0] <= version <= tests.versions[1]:
+            return None
+    if tests.system and (story.system(spot) == "windows") != (tests.system == "windows"):
+        return None
+    result = _HOLDS
+    for name in tests.when:
+        found = CONDITIONS[name.removeprefix("not-")](story, spot)
+        if bool(found) == name.startswith("not-"):
+            return None
+        if isinstance(found, Witness):
+            result = Witness(result.values | found.values, result.evidence + found.evidence)
+    return result
+
+
+def _is_one_of(value: str | None, choices: tuple[int | str, ...]) -> bool:
+    return value is not None and any(
+        value == str(choice) if isinstance(choice, int) else choice.lower() in value.lower() for choice in choices
+    )

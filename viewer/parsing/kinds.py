@@ -1,0 +1,80 @@
+"""Tell from its records which log a passage is, and part the logs that share one."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+
+from viewer.parsing.header import EVENT, SHADOW
+from viewer.parsing.log import ParsedLog
+from viewer.parsing.records import Column
+from viewer.parsing.shapes import Shape
+from viewer.parsing.vocabulary import WRITERS, Fact
+
+_KINDS = (*WRITERS, "other", "events")
+_HINTS = {
+    "starter": r"starter",
+    "startd": r"startd?\s*-?log|startd",
+    "shadow": r"shadow",
+    "schedd": r"sched",
+    "master": r"master",
+    "negotiator": r"negotiat|matchlog",
+    "collector": r"collector",
+    "dagman": r"dagman",
+}
+UNKNOWN = "unknown"
+
+
+def split_by_kind(log: ParsedLog, shapes: list[Shape]) -> list[ParsedLog]:
+    present = [(index, shapes[index]) for index in log.shapes.tolist()]
+    events = [index for index, shape in present if shape.header.style & EVENT]
+    if events and len(events) < len(present):
+        is_event = np.isin(log.records.shape, events)
+        return [*split_by_kind(log.only(is_event), shapes), *split_by_kind(log.only(~is_event), shapes)]
+    if events:
+        log.kind = "history" if log.passage.form == "history" else "events"
+        return [log]
+    # A banner, a shadow's prefix or a stage of an attempt proves who wrote a line; other messages only suggest it.
+    proven = {index: shape.writer for index, shape in present if shape.writer and _proves_writer(shape)}
+    if len(set(proven.values())) > 1:
+        return _split(log, proven)
+    votes = Counter(proven.values()) or Counter(shape.writer for _, shape in present if shape.writer)
+    log.kind = min(votes, key=lambda kind: (-votes[kind], kind)) if votes else _hinted(log)
+    return [log]
+
+
+def _proves_writer(shape: Shape) -> bool:
+    # The schedd and the shadow word holds and removals alike.
+    vague = (Fact.NONE, Fact.MENTION, Fact.ECHO, Fact.SHUTDOWN, Fact.HELD, Fact.REMOVED, Fact.REFUSED)
+    return bool(shape.header.style & SHADOW) or shape.fact not in vague
+
+
+def _hinted(log: ParsedLog) -> str:
+    for words in (log.passage.hint, log.source.name.rpartition("/")[2]):
+        for kind, pattern in _HINTS.items():
+            if re.search(pattern, words, re.IGNORECASE):
+                return kind
+    return UNKNOWN
+
+
+def _split(log: ParsedLog, proven: dict[int, str]) -> list[ParsedLog]:
+    """Logs that were pasted or concatenated with nothing between them."""
+    by_shape = np.full(int(log.shapes.max()) + 1, -1, np.int8)
+    by_shape[list(proven)] = [_KINDS.index(kind) for kind in proven.values()]
+    writer = by_shape[log.records.shape]
+    rows = np.flatnonzero(writer >= 0)
+    changes = np.flatnonzero(np.diff(writer[rows]))
+    banners = set(log.rows_of(Fact.BANNER).tolist())
+    cuts = [_seam(log.records.written, int(rows[at]), int(rows[at + 1]), banners) for at in changes.tolist()]
+    kinds = writer[rows[np.r_[0, changes + 1]]]
+    writer = np.repeat(kinds, [stop - start for start, stop in pairwise([0, *cuts, len(log)])])
+    return [log.only(writer == kind, _KINDS[kind]) for kind in dict.fromkeys(kinds.tolist())]
+
+
+def _seam(written: Column, last: int, first: int, banners: set[int]) -> int:
+    """Where one log ends and the next begins, between two lines whose writers are known."""
+    if first in banners:
+        return max(first - 1, last + 1)
+    steps = np.diff(written[last : first + 1])
+    return last + 1 + int(steps.argmin() if steps.min() < 0 else steps.argmax())

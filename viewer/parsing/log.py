@@ -1,0 +1,77 @@
+"""One daemon's or one job's log, as far as one file holds it."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from viewer.parsing.header import read_header
+from viewer.parsing.records import Column, Facts, Records
+from viewer.parsing.variables import SHAPE_BYTES
+from viewer.parsing.vocabulary import Fact, understand
+from viewer.sources.model import Passage, Source
+
+LONGEST_RECORD = 1 << 20
+
+
+@dataclass(eq=False)
+class ParsedLog:
+    source: Source
+    passage: Passage
+    kind: str
+    records: Records
+    facts: Facts
+    shapes: Column
+    """The distinct shapes in it."""
+    starts: Column
+    """Where every record of the passage starts, including those that went to another log."""
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.records.offset)
+
+    def raw(self, row: int, limit: int = LONGEST_RECORD) -> bytes:
+        """The record with its header, without the line that closes an event."""
+        offsets = self.records.offset
+        start = offsets.item(row)
+        following = row + 1 if offsets is self.starts else int(self.starts.searchsorted(start)) + 1
+        stop = self.starts.item(following) if following < len(self.starts) else self.passage.text.size
+        text = self.passage.text.read(start, min(stop, start + limit))
+        if self.kind in ("events", "history") and b"\n..." in text:
+            text = text[: text.index(b"\n...")]
+        return text.rstrip()
+
+    def message(self, row: int, limit: int = SHAPE_BYTES) -> bytes:
+        text = self.raw(row, limit + 200)
+        header = read_header(text + b" ")
+        return text[header.end :] if header else text
+
+    def field(self, row: int, name: str) -> str | None:
+        """The text of a field that the columns hold only as a hash."""
+        text = self.raw(row, SHAPE_BYTES) + b" "
+        header = read_header(text)
+        found = header and understand(text[header.end :], header.event)[1]
+        value = found.groupdict().get(name) if found else None
+        return value.decode(errors="replace") if value else None
+
+    def rows_of(self, *kinds: Fact) -> Column:
+        wanted = np.zeros(256, bool)
+        wanted[list(kinds)] = True
+        rows: Column = self.facts.row[wanted.take(self.facts.kind)]
+        return rows
+
+    def lines_in_file(self, row: int) -> tuple[int, int]:
+        """The record's first and last line in the file as it was given, from 1."""
+        first = self.records.line.item(row)
+        last = first + self.raw(row).count(b"\n")
+        if (origin := self.passage.origin) is None:
+            return first + 1, last + 1
+        spanned = origin[first : last + 1]
+        return int(spanned[0, 0]), int(max(spanned[:, 1].max(), spanned[0, 0]))
+
+    def only(self, keep: Column, kind: str | None = None) -> "ParsedLog":
+        """The same log with only the records that `keep` marks."""
+        facts = self.facts.take(keep[self.facts.row])
+        facts.row = (np.cumsum(keep, dtype=np.int32) - 1)[facts.row]
+        records = self.records.take(keep)
+        shapes = np.unique(records.shape)
+        return replace(self, kind=kind or self.kind, records=records, facts=facts, shapes=shapes, notes=[*self.notes])

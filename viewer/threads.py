@@ -1,0 +1,19 @@
+"""Use all cores for work that runs in NumPy or the kernel, without the interpreter's lock."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_WORTH_THREADS = 500_000
+
+
+def side_by_side(work: Callable[[Item], Result], items: Iterable[Item], records: int) -> list[Result]:
+    """With few records, threads would only wait for each other."""
+    if records < _WORTH_THREADS:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(work, items))
