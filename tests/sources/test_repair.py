@@ -110,6 +110,28 @@ def test_grep_names_part_the_passages(read, text):
             f"Log:\n\n{HELD}Out of memory.\nCode 34 Subcode 0\nWhat does that mean?\n",
             [(HELD[:-1], 3, 3), ("\tOut of memory.", 4, 4), ("\tCode 34 Subcode 0", 5, 5)],
         ),
+        (
+            f"{HELD}\nFull\n\nCode 3 Subcode 0\n\nOdd.\n",
+            [(HELD[:-1], 1, 1), ("\tFull", 3, 3), ("\tCode 3 Subcode 0", 5, 5)],
+        ),
+        (f"**{HELD[:-1]}**\n**Full**\n", [(HELD[:-1], 1, 1), ("\tFull", 2, 2)]),
+        (f"{HELD[:-1]}<br>\tFull<br>\n", [(HELD[:-1], 1, 1), ("\tFull", 1, 1)]),
+        (
+            f"{HELD}ÂÂÂ Full\n??? Code 3 Subcode 0\n",
+            [(HELD[:-1], 1, 1), ("    Full", 2, 2), ("    Code 3 Subcode 0", 3, 3)],
+        ),
+        (HELD.replace(":09", ""), [(HELD[:-1].replace(":09", ":00"), 1, 1)]),
+        (f"{AT}from <192.0.2.1:9618 <http://192.0.2.1:9618/>> now\n", [(f"{AT}from <192.0.2.1:9618> now", 1, 1)]),
+        (f'{{"log":"{AT}one\\n","stream":"stdout"}}\n', [(f"{AT}one", 1, 1)]),
+        (
+            "".join(f"2031-01-02 10:11:12,345 - INFO - runner - {line}\n" for line in (HELD[:-1], "\tFull")),
+            [(HELD[:-1], 1, 1), ("\tFull", 2, 2)],
+        ),
+        (
+            "It is {'EventTypeNumber': 9, 'Cluster': 12, 'Proc': 0, 'EventTime': '2026-12-25T09:00:09'}\n",
+            [("009 (012.000.000) 2026-12-25 09:00:09 Job was aborted.", 1, 1), ("...", 1, 1)],
+        ),
+        (f"> {HELD}> \tFailed. Reason: full\n", [(HELD[:-1], 1, 1), ("\tFailed. Reason: full", 2, 2)]),
         (f"\x1b[31m{AT}red\x1b[0m\n", [(f"{AT}red", 1, 1)]),
         (f"{AT}ERROR \u201cgone\u201d at line 7\n", [(f'{AT}ERROR "gone" at line 7', 1, 1)]),
         (f"{AT}cut sh\0\0\0\0{AT}after\n", [(f"{AT}cut sh", 1, 1), (f"{AT}after", 1, 1)]),

@@ -23,7 +23,8 @@ _RUN_ON = re.compile(rf"{_EVENT}(?!{_NO_RUN_ON})".encode())
 _LATER_TIME = re.compile(rb":\d\d:\d\d(?<=[^\n]{22})(?<!touched \d\d/\d\d \d\d:\d\d:\d\d)(?=[ .(Z])")
 _LATER_EVENT = re.compile(rb"\) \d(?<=\.\d\d\d\) \d)(?<=[^\n]{30})")
 _ESCAPED = re.compile(rb"&(?:lt|gt|quot|nbsp|#\d+);|\\(?:[<*]|n(?:\\t|\.\.\.|\d))")
-_TYPESET = re.compile("[\u00a0\u200b\u2013\u2026\u201c\u2028\ufeff]")
+_MARKUP = re.compile(rb"<(?:br\b|http|mailto:)")
+_TYPESET = re.compile("[Â\u00a0\u200b\u2013\u2026\u201c\u2028\ufeff]")
 _FIRST_DATES = re.compile(rb"(\d+/\d+)\S* [^\n]*\n(\d+/\d+)")
 _QUEUE_LOG = re.compile(rb"(?:10[1-7] [^\n(][^\n]*\n|10[56] ?\r?\n){3}|107 \d+ CreationTimestamp ")
 
@@ -38,7 +39,7 @@ _ODD_IN_FORM: dict[str, re.Pattern[bytes]] = {
 _AD_START = re.compile(rb'\s*(?:(?P<xml><\?xml|<c>|<classads>)|(?P<json>[\[\s]*\{\s*")|(?P<classad>\[?\s*\w+ = ))')
 _JOB_TIME = re.compile(rb"\b(?:QDate|JobCurrentStartDate|JobStartDate|CompletionDate|EnteredCurrentStatus)\b")
 _EVENT_AD = re.compile(rb"\bEventTime\b")
-_JOB_AD = re.compile(rb"\b(?:ClusterId|GlobalJobId)(?:\"| ?=)")
+_JOB_AD = re.compile(rb"\b(?:ClusterId|GlobalJobId)(?:[\"']| ?=)")
 
 
 def starts_with_record(block: bytes) -> bool:
@@ -57,6 +58,8 @@ def is_clean_log(block: bytes) -> bool:
         or _ODD_IN_EVENT_LOG.search(block)
         or _LATER_EVENT.search(block)
     ):
+        return False
+    if b"<" in block and _MARKUP.search(block):
         return False
     return not _has_foreign_characters(block) and not ((b";" in block or b"\\" in block) and _is_escaped(block))
 

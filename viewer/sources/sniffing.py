@@ -37,7 +37,10 @@ _STAMPED_LINE = re.compile(rb"(?:^|[\n\0])(?:\d{3} \([-\d.]{5,40}\) )?\d[-\d/]{2
 _HEADER = re.compile(rb"(?:From \S+ .*\n)?[A-Za-z][\w-]*:.*\n(?:[ \t]|[A-Za-z][\w-]*:|\r?\n)")
 _MIME = re.compile(rb"(?im)^(?:Content-Type|Content-Transfer-Encoding|MIME-Version):")
 _ROUTING = re.compile(rb"(?im)^(?:Received|Return-Path|Delivered-To|Message-ID):")
-_PAGE = re.compile(rb"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!--|!doctype html|(?:html|head|meta|body|div|p|span|table)[\s>])")
+_PAGE = re.compile(
+    rb"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!--[\s\S]*<(?:html|head)|!doctype html"
+    rb"|(?:html|head|meta|body|div|p|span|table)[\s>])"
+)
 _SOFT_BREAK = re.compile(rb"=\r?\n(?<=[^\n]{70}\n)")
 _ESCAPE = re.compile(rb"=3D|=20\r?\n|\n=09")
 

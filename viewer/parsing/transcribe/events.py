@@ -102,19 +102,18 @@ _WORDS: dict[int, tuple[str, ...]] = {
 
 
 def classic_lines(ad: Ad) -> list[str]:
-    """From the header to the closing "...", or nothing where the ad lacks its type, job or time."""
+    """From the header to the closing "...", or nothing where the ad lacks its type or time."""
     number = ad.integer("EventTypeNumber")
     if number is None:
         number = _NUMBERS.get(ad.text("MyType"))
-    cluster, proc = ("Cluster", "Proc") if "Cluster" in ad else ("SlotId", "DSlotId")
+    cluster, proc = ("SlotId", "DSlotId") if "SlotId" in ad and "Cluster" not in ad else ("Cluster", "Proc")
     time = _TIME.match(ad.text("EventTime"))
-    if number is None or not 0 <= number < 1000 or time is None or ad.integer(cluster) is None:
+    if number is None or not 0 <= number < 1000 or time is None:
         return []
     stamp = "{}-{}-{} {}:{}:{}{}{}".format(*time.groups("")) if time[1] else time[0]
     # HTCondor leaves a negative id out of the ad.
-    job = ".".join(
-        f"{_or(ad.integer(name), -1 if number in (35, 36) else 0):03}" for name in (cluster, proc, "Subproc")
-    )
+    absent = -1 if number in (35, 36) or cluster not in ad else 0
+    job = ".".join(f"{_or(ad.integer(name), absent):03}" for name in (cluster, proc, "Subproc"))
     first, *body = "\n".join(_text(number, ad)).replace("\r", "").split("\n")
     # Indented, no line of a message can pass for the start of a record.
     body = [line if line.startswith(("\t", " ")) else f"\t{line}" for line in body if line]
@@ -161,8 +160,13 @@ def _exit_status(ad: Ad, *, core: bool = True) -> Iterator[str]:
             yield f"\t(1) Corefile in: {ad.text('CoreFile')}" if ad.text("CoreFile") else "\t(0) No core file"
 
 
+def _node_in_notes(ad: Ad) -> Iterator[str]:
+    if (node := ad.nested("StructuredNotes").text("DAGNodeName")) and "LogNotes" not in ad:
+        yield f"    DAG Node: {node}"
+
+
 def _executable_error(ad: Ad) -> Iterator[str]:
-    kind = ad.integer("ExecuteErrorType") or 0
+    kind = _or(ad.integer("ExecuteErrorType"), -1)
     words = {0: "Job file not executable.", 1: "Job not properly linked for Condor."}
     yield f"({kind}) {words.get(kind, '[Bad error number.]')}"
 
@@ -188,10 +192,10 @@ def _evicted(ad: Ad) -> Iterator[str]:
     yield from resource_table(ad)
 
 
-def _terminated(ad: Ad) -> Iterator[str]:
+def _terminated(ad: Ad, who: str = "Job") -> Iterator[str]:
     yield from _exit_status(ad)
     yield from usage_lines(ad)
-    yield from byte_lines(ad, "Node" if "Node" in ad else "Job")
+    yield from byte_lines(ad, who)
     yield from resource_table(ad)
 
 
@@ -238,6 +242,7 @@ def _execute_properties(ad: Ad) -> Iterator[str]:
 
 
 _WRITERS: dict[int, Callable[[Ad], Iterator[str]]] = {
+    0: _node_in_notes,
     1: _execute_properties,
     2: _executable_error,
     3: _checkpointed,
@@ -246,7 +251,7 @@ _WRITERS: dict[int, Callable[[Ad], Iterator[str]]] = {
     7: byte_lines,
     12: _held,
     14: _execute_properties,
-    15: _terminated,
+    15: lambda ad: _terminated(ad, "Node"),
     16: _post_script,
     21: _remote_error,
     28: _attributes,

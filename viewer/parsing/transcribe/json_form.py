@@ -1,4 +1,4 @@
-"""Ads in JSON: a run of objects, or the array that `condor_q -json` prints.
+"""Ads in JSON: a run of objects, the array that `condor_q -json` prints, or a dict as Python prints it.
 
 It reads member by member, so that a record with a clipped start or end still gives what it has.
 """
@@ -9,14 +9,15 @@ from collections.abc import Iterable, Iterator
 
 from viewer.parsing.transcribe.ad import MAX_DEPTH, Ad, Expression, Value, number
 
-_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*'
+_STRING = "|".join(rf"{mark}[^{mark}\\\n]*(?:\\.[^{mark}\\\n]*)*{mark}?" for mark in "\"'")
 _TOKEN = re.compile(
-    rf'"(?P<name>\w{{1,200}})"\s*:\s*(?P<value>{_STRING}"?|[-+.\w]+|\{{)?|(?P<close>\}})|(?P<open>\{{)|{_STRING}"?'
+    rf"""["'](?P<name>\w{{1,200}})["']\s*:\s*(?P<value>{_STRING}|[-+.\w]+|\{{)?"""
+    rf"|(?P<close>\}})|(?P<open>\{{)|{_STRING}"
 )
 
 
 def is_mine(start: str) -> bool:
-    return re.match(r'[\s\[\]{},]*"\w+"\s*:', start) is not None
+    return re.match(r"""[\s\[\]{},]*["']\w+["']\s*:""", start) is not None
 
 
 def read(blocks: Iterable[str]) -> Iterator[Ad]:
@@ -56,9 +57,9 @@ def read(blocks: Iterable[str]) -> Iterator[Ad]:
 
 
 def _value(written: str) -> Value:
-    if not written.startswith('"'):
-        return written == "true" if written in ("true", "false") else number(written)
-    text = written[1:].removesuffix('"')
+    if written[0] not in "\"'":
+        return written.lower() == "true" if written.lower() in ("true", "false") else number(written)
+    text = written[1:].removesuffix(written[0])
     if "\\" in text:
         try:
             text = json.loads(f'"{text}"', strict=False)

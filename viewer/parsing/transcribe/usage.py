@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from viewer.parsing.transcribe.ad import Ad
+from viewer.parsing.transcribe.ad import Ad, Expression, unparse
 
 _UNITS = {"Memory": "MB", "Disk": "KB", "Gpus": "Average", "GpusMemory": "MB", "TimeExecute": "s", "TimeSlotBusy": "s"}
 
@@ -30,15 +30,16 @@ def resource_table(ad: Ad) -> Iterator[str]:
             _cell(ad, f"{name}AverageUsage") or _cell(ad, f"{name}Usage"),
             _cell(ad, f"Request{name}"),
             _cell(ad, name),
-            ad.text(f"Assigned{name}"),
+            unparse(ad.get(f"Assigned{name}") or Expression()),
         )
         for name in sorted(names, key=str.lower)
     }
     if not rows:
         return
     used, asked, given = (max(least, *(len(row[at]) for row in rows.values())) for at, least in enumerate((8, 8, 9)))
+    allocated = "Allocated" if any(row[2] for row in rows.values()) else ""
     assigned = "Assigned" if any(row[3] for row in rows.values()) else ""
-    yield f"\tPartitionable Resources : {'Usage':>{used}} {'Request':>{asked}} {'Allocated':>{given}} {assigned}"
+    yield f"\tPartitionable Resources : {'Usage':>{used}} {'Request':>{asked}} {allocated:>{given}} {assigned}"
     for label, row in rows.items():
         yield f"\t   {label:<20} : {row[0]:>{used}} {row[1]:>{asked}} {row[2]:>{given}} {row[3]}"
 

@@ -104,7 +104,7 @@ class _Assembly:
         if not record or not self._takes_more or line.kind == "event":
             return False
         if self._stretches[-1].lines[-1].text[-30:].rstrip().endswith("Log last touched"):
-            return len(line.text.rstrip()) == line.stamp[1]
+            return "(" not in line.text[line.stamp[1] : line.stamp[1] + 2]
         other_form = _form(line.written) != _form(record.written)
         above = self._lines[position - 1]
         unlike = other_form and (line.written[0].isalpha() or ":" not in line.written) and "(" not in line.text[:30]
@@ -206,7 +206,10 @@ class _Assembly:
 
     def _is_closed_below(self, position: int) -> bool:
         """Whether the event visibly goes on after this line."""
-        for line in self._lines[position + 1 : position + _LOOK_AHEAD]:
+        below = self._lines[position + 1 : position + _LOOK_AHEAD]
+        if len(below) > 1 and not below[0].text.strip():
+            return not below[1].kind and bool(phrases.EVENT_BODY.match(below[1].text))
+        for line in below:
             if line.kind or phrases.BREAK.match(line.text) or not line.text.strip():
                 return False
             if line.text.strip() == "..." or phrases.EVENT_BODY.match(line.text):
@@ -224,9 +227,9 @@ class _Assembly:
             own = self._is_in_report(position, record) or (text.startswith("  ") and self._record_follows(position))
             if not own or phrases.is_prose(text):
                 return False
-        elif phrases.is_prose(text) and not (
-            self._wrapping.is_forced(above, line) and not phrases.opens_sentence(text)
-        ):
+        elif (
+            phrases.is_prose(text) and not (self._wrapping.is_forced(above, line) and not phrases.opens_sentence(text))
+        ) or (phrases.WHOLE_MESSAGE.search(so_far[-60:]) and phrases.SENTENCE.match(text)):
             return False
         elif phrases.ERROR_STACK.match(text):
             own = so_far.endswith("Error") or not self._wrapping.is_rest(above, line)

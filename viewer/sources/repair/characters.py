@@ -16,6 +16,15 @@ _PLAIN = {
 _TYPESET = re.compile(f"[{''.join(_PLAIN)}]")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 _HIDDEN_BREAK = re.compile("[\0\r\u2028\u2029]+")
+# List archives show a non-breaking space as Â or as a question mark.
+_MISREAD_BLANKS = re.compile(
+    r"(?:Â\u00a0?)+(?![a-zA-Z])"
+    r"|\?(?<![^\n> ]\?)\?{2,}(?= \S)|\?(?<=[\d-]\?)(?= -\? | [A-Z]\w+ (?:Bytes|Remote|Local|of))"
+)
+_LINK = re.compile(r"(?P<gap> ?(?:\r?\n[> ]{0,8})?)<(?:https?://|mailto:)(?P<target>[^<>\s]{1,200}?)/?>(?P<end>>?)")
+_CONTAINER_LOG = re.compile(r'\{"log": ?"(.*)", ?"stream":')
+_AD_AFTER_PROSE = re.compile(r"""[A-Za-z][^\[{="]{0,300}(?=[\[{] ?["']?\w+["']? ?[:=])""")
+_BREAK_TAG = re.compile(r"<br ?/?>")
 _ENTITY = re.compile(r"&(?:lt|gt|quot|nbsp|#\d{2,3}|#x\w\w);")
 _XML = re.compile(r"<a\s+n=|</[sa]>")
 _MARKDOWN_SIGN = re.compile(r"\\<(?:\d|c\\>)|\\\*\\\*|\d\\\) |condor\\_[a-z]+\b(?<!std)|\\\[")
@@ -36,9 +45,13 @@ _MEANINGS = {"\\r\\n": "\n", "\\n": "\n", "\\t": "\t"}
 def split_lines(text: str, first: int, tally: Tally) -> list[Line]:
     if "\0" in text:
         tally.remark("Runs of NUL bytes, such as a crash leaves, were passed over.")
+    text, misread = _MISREAD_BLANKS.subn(lambda run: " " * len(run[0].replace("\u00a0", "")), text)
     text, count = _TYPESET.subn(lambda character: _PLAIN[character[0]], text)
     text, colours = _COLOUR.subn("", text)
-    if count or colours:
+    if ("<http" in text or "<mailto" in text) and (unlinked := _LINK.sub(_without_link, text)) != text:
+        text = unlinked
+        tally.remark("The links that a mail program put after addresses were taken out.")
+    if count or colours or misread:
         tally.remark("Non-breaking spaces, typeset punctuation and colour codes were made plain.")
     entities = bool(_ENTITY.search(text)) and not _XML.search(text)
     markdown = bool(_MARKDOWN_SIGN.search(text)) and text.count("\\_") * 2 >= text.count("_")
@@ -49,10 +62,26 @@ def split_lines(text: str, first: int, tally: Tally) -> list[Line]:
             line = unescape(line.replace("&nbsp;", " ")).replace("\u00a0", " ")
         if "\\" in line and (markdown or not _OWN_ESCAPES.match(line)):
             line = _without_escapes(_MARKDOWN_ESCAPE.sub(r"\1", line) if markdown else line)
+        if "<" in line or "{" in line or "[" in line:
+            line = _without_markup(line)
         tally.add("Escapes such as &lt; and \\n were undone in {}.", line != written)
         parts = [line] if line.isprintable() else _HIDDEN_BREAK.sub("\n", line).strip("\n").split("\n")
         lines += [Line(part, number, number, part) for part in parts]
     return lines
+
+
+def _without_link(link: re.Match[str]) -> str:
+    if not link.string.endswith(link["target"], 0, link.start()):
+        return link[0]
+    return link["end"] + link["gap"].strip(" ")
+
+
+def _without_markup(line: str) -> str:
+    if container := _CONTAINER_LOG.match(line):
+        return _WRITTEN_ESCAPE.sub(_meaning, container[1]).rstrip("\r\n")
+    if "EventTime" in line and (ad := _AD_AFTER_PROSE.match(line)):
+        return f"{ad[0]}\n{line[ad.end() :]}"
+    return _BREAK_TAG.sub("\n", line)
 
 
 def _without_escapes(line: str) -> str:

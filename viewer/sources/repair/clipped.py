@@ -6,14 +6,15 @@ from itertools import pairwise
 from viewer.sources.repair import phrases
 from viewer.sources.repair.dates import NATIVE, seconds_of_day
 from viewer.sources.repair.line import Line, Tally
-from viewer.sources.stamps import FIELD, JOB
+from viewer.sources.stamps import DATE, FIELD, JOB
 
 _RESTORED = "The clipped start of {} was restored from the lines nearby."
 _HEADER = re.compile(rf"(?:\d\d\d {JOB} |(?<![\d/{{])){NATIVE.pattern}(?![\d}}])")
 _PARTIAL = re.compile(r"(?<![^\s:>-])(?:\d\d\d(?: \([-\d.]*(?:\)(?: [-\d/]*[ T]?[\d:]*)?)?)?|\d[-\d/]*[ T]?[\d:]*) ?$")
 _WHOLE = re.compile(rf"\d\d\d {JOB} |{NATIVE.pattern}")
 _QUOTE = re.compile(r"(?:> ?)*")
-_EVENT = re.compile(rf"\s*(?:\d{{0,2}} ?\((-?\d+)|(\d*))(\.-?\d+\.-?\d+\) )({NATIVE.pattern}) (.*)")
+_EVENT = re.compile(rf"\s*(?:\d{{0,3}} ?\((-?\d+)|(\d*))(\.-?\d+\.-?\d+\) )({NATIVE.pattern}) (.*)")
+_NO_SECONDS = re.compile(rf"^(\d\d\d {JOB} {DATE}\d\d:\d\d) ")
 _DAEMON = re.compile(r"\s*([-\d/]{0,9}[ T])?((?:(?:\d?\d)?:)?\d?\d:\d\d(?:\.\d+)?)( .*)")
 _FIELD = re.compile(rf" {FIELD}")
 
@@ -70,7 +71,7 @@ def _restore_month(line: Line, neighbours: list[Line]) -> bool:
 
 
 def _restore_event(line: Line, neighbours: list[Line]) -> bool:
-    event = _EVENT.match(line.text)
+    event = _EVENT.match(_NO_SECONDS.sub(r"\1:00 ", line.text))
     if not event:
         return False
     cluster, end_of_cluster, rest_of_id, stamp, words = event.groups()
@@ -79,7 +80,7 @@ def _restore_event(line: Line, neighbours: list[Line]) -> bool:
         cluster = next((whole for whole in clusters if whole.endswith(end_of_cluster)), None)
     head = phrases.EVENT_HEAD.match(words) or phrases.EVENT_HEAD.match(f"{words.rstrip()} <>")
     digits = line.text.partition("(")[0].strip()
-    number = head.lastgroup[1:] if head and head.lastgroup else digits if len(digits) == 2 else None
+    number = head.lastgroup[1:] if head and head.lastgroup else digits if len(digits) > 1 else None
     if cluster is None or number is None:
         return False
     header = f"{number:0>3} ({cluster}{rest_of_id}"

@@ -18,22 +18,28 @@ _FIELD = re.compile(rf" +{FIELD}")
 _BEFORE_A_DATE = re.compile(
     r"(?:\b(?:touched|at|since|until|on|from|to|is|was|of|time|expires) |(?<!=)[={(\[\"'@] ?|: )$"
 )
+_AFTER_BLANKS = re.compile(r"\s+(?=\S)")
 _BODY_START = re.compile(rf"(?<=\s)(?={phrases.BODY}|\.\.\.\s*$)")
 
 
 def separate(lines: list[Line], tally: Tally) -> list[Line]:
     dates = {line.written[: line.written.find(":") - 2] for line in lines if line.kind == "daemon"}
-    apart: list[Line] = []
+    pieces: list[tuple[Line, bool]] = []
     in_event = False
     for line in lines:
         in_event = line.kind == "event" if line.kind else in_event
-        pieces = list(_records(line, dates, in_event=in_event))
-        in_event = in_event or pieces[-1].kind == "event"
-        tally.add("Several records stood on {}, and were set apart.", len(pieces) > 1)
-        for piece in pieces:
-            parts = _event_lines(piece) if in_event and piece.kind != "daemon" else [piece]
-            tally.add("An event's lines had run together in {}, and were set apart.", len(parts) > 1)
-            apart += parts
+        records = list(_records(line, dates, in_event=in_event))
+        tally.add("Several records stood on {}, and were set apart.", len(records) > 1)
+        for record in records:
+            in_event = record.kind == "event" if record.kind else in_event
+            pieces.append((record, in_event))
+    # A reason can hold the words that start a body line, so bodies are split only where headers show the need.
+    flattened = len(pieces) > len(lines) or any(line.kind == "event" and _body_start(line) for line in lines)
+    apart: list[Line] = []
+    for piece, in_event in pieces:
+        parts = _event_lines(piece) if in_event and flattened else [piece]
+        tally.add("An event's lines had run together in {}, and were set apart.", len(parts) > 1)
+        apart += parts
     return apart
 
 
@@ -79,18 +85,19 @@ def _daemon_stamps(line: Line, dates: set[str]) -> Iterator[tuple[int, int]]:
             done, latest = time.end(), now
 
 
+def _body_start(header: Line) -> int | None:
+    """Where text follows the words of an event's first line."""
+    head = phrases.EVENT_HEAD.match(header.text, header.stamp[1] + 1)
+    body = _AFTER_BLANKS.match(header.text, head.end()) if head else None
+    return body.end() if body else None
+
+
 def _event_lines(line: Line) -> list[Line]:
     text = line.text
-    if line.kind:
-        head = phrases.EVENT_HEAD.match(text, line.stamp[1] + 1)
-        if not head or not text[head.end() :].strip() or not text[head.end()].isspace():
-            return [line]
-        begin = len(text) - len(text[head.end() :].lstrip())
-        cuts = {begin}
-    elif line.joints is None:
+    begin = _body_start(line) if line.kind else len(text) - len(text.lstrip()) + 1
+    if begin is None:
         return [line]
-    else:
-        begin, cuts = len(text) - len(text.lstrip()) + 1, set()
+    cuts = {begin} if line.kind else set()
     cuts |= {cut.start() for cut in _BODY_START.finditer(text, begin)}
     if not cuts:
         return [line]

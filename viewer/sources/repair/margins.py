@@ -26,10 +26,14 @@ _EPOCH_SIGN = re.compile(
 _TIME_SIGN = re.compile(r"\d[:.-]\d\d[:.-]\d\d|\d{8}[T _-]\d{6}")
 _FIELD = re.compile(rf" *{FIELD}")
 _OUTER_ISO = re.compile(r"\S+ (?:\S+ \S+: |std(?:out|err) [FP] )?[\d(]")
+_LEVEL = r"[-\ :|\[]{1,4}(?:INFO|DEBUG|WARNING|ERROR|CRITICAL)(?:\]|[ ]+-|:(?![ ]))"
+"""What follows the time in another program's log, which may in turn quote HTCondor's."""
+_OTHER_PROGRAM = re.compile(_LEVEL)
 _SYSLOG_TAG = re.compile(r" +(?:[\w.-]+ )?(?:ht)?condor\w*(?:\[\d+\])?:(?= )")
 _TOKEN = re.compile(
     rf"""(?P<sign>[\s>|+*•·`"'\#!»│-]+|</?(?:pre|code|p|br|tt)[ ]?/?>|\{{(?:code|noformat)\}}|b?["']|\[$)
-       | (?P<collector>\[?(?:{ANY_STAMP})\]?(?:[ ]std(?:out|err)[ ][FP]|(?:[ ][\w.-]+)?[ ][\w./@-]+(?:\[\d+\])?:)?
+       | (?P<collector>\[?(?:{ANY_STAMP})\]?(?:{_LEVEL}.{{0,80}}[-:|\]][ ]$
+           | [ ]std(?:out|err)[ ][FP]|(?:[ ][\w.-]+)?[ ][\w./@-]+(?:\[\d+\])?:)?
            | [\w.-]+[ ]+\|[ ] | \[[^\]]{{1,100}}\]:?[ ])
        | (?P<number>\d+(?:[:\t |→-]|[.)][ ]))
        | (?P<file>(?:[A-Za-z]:\\[^:]{{1,200}}|[^\s:"<=]{{1,300}}?))(?::|-(?=\d+-|$))""",
@@ -107,6 +111,8 @@ def _record_start(line: Line, record: Line | None, above: Line, following: str, 
         parts = _parts(_masked(margin))
         if parts is None or (len(starts) > 1 and start is not starts[0] and not text[start.end() :].strip()):
             continue
+        if not NATIVE.fullmatch(start["stamp"]) and _OTHER_PROGRAM.match(text, start.end()):
+            continue
         if within and record and not start["event"] and _is_message(margin, parts, record, text[start.end() :]):
             continue
         return start
@@ -172,9 +178,7 @@ def _take_record(line: Line, start: re.Match[str]) -> None:
             line.file = next((text for sort, text in _tokens(margin) or () if sort == "file"), "")
         if margin.endswith("["):
             rest = rest.removeprefix("]")
-        for mark in ("`", "**", '"', "'"):
-            if margin.endswith(mark) and rest.rstrip(" ,").endswith(mark) and (mark == "**" or rest.count(mark) % 2):
-                rest = rest.rstrip(" ,").removesuffix(mark)
+        rest = _without_closer(margin, rest)
     if not NATIVE.fullmatch(start["stamp"]) or "T" in start["stamp"]:
         tag = _SYSLOG_TAG.match(rest)
         rest = rest[tag.end() :] if tag else rest[1:] if rest.startswith(": ") else rest
@@ -192,7 +196,16 @@ def _take_margin(line: Line, record: Line | None, above: Line, following: str) -
         if quoted or ">" in above.margin or not alone:
             found = _QUOTE.match(text)
     if found:
-        line.margin, line.text = found[0], text[found.end() :]
+        line.margin, line.text = found[0], _without_closer(found[0], text[found.end() :])
+
+
+def _without_closer(margin: str, text: str) -> str:
+    """Inline code, bold type, a string and a table's cell also put something at the end."""
+    end = text.rstrip(" ,")
+    for opener, closer in (("`", "`"), ("**", "**"), ('"', '"'), ("'", "'"), ("| ", " |")):
+        if margin.endswith(opener) and end.endswith(closer) and (len(closer) > 1 or end.count(closer) % 2):
+            return end.removesuffix(closer)
+    return text
 
 
 @lru_cache(maxsize=256)

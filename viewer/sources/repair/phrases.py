@@ -53,16 +53,19 @@ HEADERLESS = re.compile(
     r"|[^\s(]+\(\w*\+0x[0-9a-f]+\)|MaxLog = |Saving log file to |Now in new log file |dprintf\(\) had a fatal"
 )
 """What daemons write without a header."""
+WHOLE_MESSAGE = re.compile(r"(?:in file \S+\.(?:C|cpp|c|h)|EXITING WITH STATUS \d+|was (?:ACCEPTED|REFUSED))$")
+SENTENCE = re.compile(r"[A-Za-z][a-z',]*(?: [a-z',]+){2}")
 ANNOUNCES_TEXT = re.compile(r"(?::|[Aa]nalysis\W*)\s*$")
 
 ELISION = re.compile(
-    r"\s*(?:[\[(<{]? ?(?:\.[. ]{1,20}|:|⋮)[\])>}]?|--(?: [\w ]{1,12})?|@@ .* @@.*|--More--.*"
+    r"\s*(?:[\[(<{]? ?(?:\.[. ]{1,20}|:|⋮)[\])>}]?|--(?: [\w ]{1,12})?|@@ .* @@.*|--More--.*|\^{3}.*"
     r"|[\[(<.* -]{1,8}[^\n]{0,40}\b(?i:snip\w*|cut|omitted|skipp\w+|truncated|removed|deleted|repeat\w*|more|etc|later)"
     r"\b[^\n]{0,40}[\])>.*-])\s*$"
 )
 LOG_NAME = re.compile(r"(?i)log\b|log[._]|\.out\b|history")
 PROMPT = (
-    r"(?:\(\w+\) )?(?:\[[\w.-]+@[^\]]{1,200}\] ?[$#%]|[\w.-]+@[\w.-]+[: ]\S{0,200} ?[$#%>]|[\w.-]+:\S{1,200} \w+\$"
+    r"(?:\(\w+\) )?(?:\[[\w.-]+@[^\]]{1,200}\] ?[$#%]|[\w.-]+@[\w.-]+[: ]?[^\s<]{0,200} ?[$#%>](?!\S)"
+    r"|[\w.-]+:\S{1,200} \w+\$"
     r"|-?(?:ba|z)?sh-[\d.]+[$#]|(?:PS )?[A-Z]:\\[^>]{0,200}>(?= ?[a-zA-Z.]|\s*$)"
     r"|[$#%](?= (?:sudo|condor_|cat|grep|tail|head|less|more)))"
 )
@@ -73,8 +76,10 @@ BREAK = re.compile(
 """A fence, a prompt, a rule or a signature: the log ends here."""
 
 _PERSONAL = re.compile(
-    r"(?:^|\s)(?:I|I'm|I've|[Ww]e|[Mm]y|[Oo]ur|[Aa]nyone|[Aa]ny (?:ideas?|help|hints?|suggestions?))[ ,?]"
+    r"(?:^|\s)(?:I|I'm|I've|[Ww]e|[Mm]y|[Oo]ur|[Aa]ny(?:one|body)|[Ss]ome(?:one|body)"
+    r"|[Aa]ny (?:ideas?|help|hints?|suggestions?))[ ,?]"
     r"|^\s*(?:Thanks?|Thank you|Regards|Best|Kind regards|Cheers|Sincerely|Hi|Hello|Dear|Here|And|But|Then|Meanwhile)\b"
+    r"|^(?:Does|Is|What|Why|How|Could|Note|Please) [a-z]|^(?:and|while|then) (?:on|in|from) the .*:$"
     r"|\bwrote:\s*$|^[A-Z][a-z']+(?: [\w',]+){2,30}\?\s*$"
 )
 _HEADING = re.compile(

@@ -19,6 +19,7 @@ _MEASURES: tuple[Callable[[Line], int], ...] = (
     lambda line: len(line.raw),
     lambda line: len(line.raw.expandtabs()),
     lambda line: len(line.raw) - len(line.margin),
+    lambda line: len(line.raw) - len(line.margin.rstrip()),
     lambda line: len(line.raw[len(line.margin) :].expandtabs()),
 )
 _WORD = re.compile(r"[A-Za-z]+")
@@ -41,7 +42,7 @@ class Wrapping:
         # Logs repeat themselves, and one message that is always broken at the same word shows no column.
         distinct = list({_NUMBERS.sub("0", above.text): above for above, _ in breaks}.values())
         peaks = [(Counter(map(measure, distinct)).most_common(1) or [(0, 0)])[0] for measure in _MEASURES]
-        best = max(range(len(peaks)), key=lambda at: peaks[at][1])
+        best = max(range(len(peaks)), key=lambda at: (peaks[at][1], peaks[at][0] in _USUAL_WIDTHS))
         self._measure, (column, hits) = _MEASURES[best], peaks[best]
         # A word that is longer than the width is left whole, so it says nothing about the width.
         lengths = sorted(self._measure(line) for line in logged if " " in line.text.strip() and line.raw[-2:] != "  ")
