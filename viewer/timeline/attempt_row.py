@@ -16,6 +16,7 @@ _OWN_CHIP = 40
 _SMALLEST_CHIP = 13
 # From the mildest to the worst: a pixel that several attempts share shows the worst.
 _TONES = ("neutral", "good", "warning", "held", "bad")
+_INKS = tuple(f"{tone}/surface/65" for tone in _TONES)
 _TONE_LEVELS = np.array([_TONES.index(look(outcome).tone) + 1 for outcome in (*OUTCOMES, None)], np.uint8)
 
 
@@ -32,9 +33,9 @@ def draw_attempt_row(labels: Labels, plan: JobPlan, frame: Frame, display: TimeD
     wide = widths >= _SMALLEST_CHIP
 
     if (thin := visible & ~wide).any():
-        row = Rect(frame.left, _TOP, frame.right - frame.left, _HEIGHT)
+        row = Rect(frame.left, _TOP, frame.right - frame.left, _HEIGHT).grown(0, -2)
         levels = _TONE_LEVELS[plan.outcomes[firsts[thin]]]
-        labels.scene.back.append(Cells(row, columns(frame, lefts[firsts[thin]], rights[lasts[thin]], levels), _TONES))
+        labels.scene.back.append(Cells(row, columns(frame, lefts[firsts[thin]], rights[lasts[thin]], levels), _INKS))
         labels.scene.keys |= {f"outcome:{plan.outcome(first)}" for first in _one_of_each(plan, firsts[thin])}
     for first, last in zip(firsts[visible & wide].tolist(), lasts[visible & wide].tolist(), strict=True):
         left, right = max(float(lefts[first]), frame.left), min(float(rights[last]), frame.right)

@@ -88,12 +88,13 @@ def fold(gaps: Floats, matters: Flags) -> tuple[Floats, Flags]:
     weights[folded] = fold_weight * (1 + 0.2 * np.log10(gaps[folded] / limit))
 
     main = float(weights[matters].sum())
-    longest_wait = max(0.5 * float(np.max(weights[matters], initial=0)), 2) if main else fold_weight
-    waits = ~matters & (gaps > 2 * longest_wait)
+    longest = float(np.max(weights[matters], initial=0))
+    longest_wait = max(0.45 * longest, min(longest, 8), 2) if main else fold_weight
+    waits = ~matters & (gaps > 1.2 * longest_wait)
     weights[waits] = longest_wait * (1 + 0.1 * np.log10(gaps[waits] / longest_wait))
     rest = float(weights[~matters].sum())
-    if main and rest > 0.6 * main:
-        weights[~matters] *= 0.6 * main / rest
+    if main and rest > 0.8 * main:
+        weights[~matters] *= 0.8 * main / rest
         waits = ~matters & (gaps > 0)
     return weights, folded | waits
 
@@ -119,6 +120,8 @@ def build_axis(
                 break
             by_weight = still
         widths = np.maximum(least, weights * scale)
+    elif least.any():
+        widths = least * (room * _MOST_FOR_SPREADING / least.sum())
     spare = max(room - float(widths.sum()), 0) / 2
     edges = np.cumsum(np.concatenate(([0, margins[0] + spare], widths, [margins[1] + spare])))
     return Axis(np.pad(times, 1, "edge"), edges / edges[-1], np.pad(folded, 1))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _MARKER_ROOM = 12.0
 _BAR_ROOM = 4.0
-_ATTEMPT_ROOM = 30.0
+_ATTEMPT_ROOM = 64.0
 _WAIT_ROOM = 6.0
 _OPEN_ATTEMPT_ROOM = 90.0
 _MARGINS = (6.0, 6.0)
@@ -112,7 +112,9 @@ class JobPlan:
     def arrows(self, position: int) -> list[Link]:
         """A clock that is unknown, or wrongly set by hand, can put an effect first; that gets no arrow."""
         links = [link for link in self.detail(position).attempt.links if link.cause.time <= link.effect.time]
-        return sorted(links, key=lambda link: not link.failure)[:_MOST_ARROWS]
+        # The job log only repeats what the shadow saw.
+        links.sort(key=lambda link: (not link.failure, link.effect.log.kind == "events"))
+        return [link for at, link in enumerate(links[:_MOST_ARROWS]) if all(link.cause != e.cause for e in links[:at])]
 
     def _milestones_between(self, span: tuple[float, float] | None) -> list[Milestone] | None:
         if len(self.job.attempts) > _MOST_WITH_MILESTONES:
@@ -184,17 +186,25 @@ class JobPlan:
         gaps = np.diff(times)
         matters = np.zeros(len(gaps), bool)
         for position in self.opened:
-            own = [start_knots[position], end_knots[position]]
-            matters[min(own) : max(own)] = True
+            matters[start_knots[position] : end_knots[position]] = True
         least = np.zeros(len(gaps))
         closed = np.setdiff1d(positions, self.opened, assume_unique=True)
         least[end_knots[closed] - 1] = _ATTEMPT_ROOM
         least[start_knots[start_knots > 0] - 1] += _WAIT_ROOM
-        if (for_closed := least.sum()) > width * (share := 0.3 if self.opened else 1):
+        if (for_closed := least.sum()) > width * (share := 0.36 if self.opened else 1):
             least *= width * share / for_closed
         self._make_room(least, dict(zip(lines, line_knots.tolist(), strict=True)))
 
-        weights, folded = (gaps, np.zeros(len(gaps), bool)) if to_scale else fold(gaps, matters)
+        weights, folded = (gaps, np.zeros(len(gaps), bool)) if to_scale else fold(gaps, matters if count else ~matters)
+        for position in self.opened:
+            # However short it was, it needs room for its name, and a gap to set it off from its neighbours.
+            first, after = start_knots[position], end_knots[position]
+            shares = weights[first:after] if weights[first:after].any() else np.ones(after - first)
+            wanted = _OPEN_ATTEMPT_ROOM * (2 if position == self.focus or len(self.opened) == 1 else 0.6)
+            least[first:after] += max(wanted - least[first:after].sum(), 0) * shares / shares.sum()
+            for gap in [first - 1] * (position > 0) + [after] * (position < count - 1):
+                if gap < len(least):
+                    least[gap] = max(least[gap], _WAIT_ROOM)
         has_tail = self.whole and self.job.final in ("idle", "held")
         marked = {each.line for each in self.markers}
         left = _MARGINS[0] + _MARKER_ROOM * any(

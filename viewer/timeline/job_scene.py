@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 GUTTER = 72
 RIGHT_MARGIN = 8
-_WIDE_ENOUGH_FOR_DETAIL = 110
+_WIDE_ENOUGH_FOR_DETAIL = 100
+_FEW = 12
 
 
 def plot_width(width: float) -> float:
@@ -50,13 +51,15 @@ class _JobDrawing:
         self.labels = Labels(self.scene, lettering)
         self.lefts, self.rights = frame.xs(plan.start_places), frame.xs(plan.end_places)
         self.job_row = lanes.rows[Lane(SUBMIT, "job")]
+        self.band: Rect | None = None
         self.bars: list[Rect] = []
         self.bar_labels: list[Callable[[], object]] = []
 
     def draw(self) -> Scene:
         plan, frame = self.plan, self.frame
         visible = (self.rights >= frame.left) & (self.lefts <= frame.right)
-        detailed = visible & (self.rights - self.lefts >= _WIDE_ENOUGH_FOR_DETAIL) & bool(plan.opened)
+        least = _WIDE_ENOUGH_FOR_DETAIL if len(plan) > _FEW else 0
+        detailed = visible & (self.rights - self.lefts >= least) & bool(plan.opened)
         detailed[plan.opened] = True
         positions = np.flatnonzero(detailed).tolist()
 
@@ -109,6 +112,7 @@ class _JobDrawing:
         ):
             rect = Rect(band[0], ATTEMPT_ROW - 6, band[1] - band[0], self.lanes.bottom - ATTEMPT_ROW + 6)
             self.scene.back.append(Box(rect, "accent_wash"))
+            self.band = rect
 
     def _heading(self, heading: Heading) -> None:
         scene, width, middle = self.scene, self.scene.width, heading.top + HEADING / 2
@@ -122,7 +126,12 @@ class _JobDrawing:
             words = shift_words(host)
             ink = "muted" if words.startswith(("reference", "same")) else "warning"
             text = self.labels.write(
-                f"·  {words}", SMALL, ink, text.rect.right + 6, middle, width - text.rect.right - 12
+                f"·  {words}" if heading.side else words,
+                SMALL,
+                ink,
+                text.rect.right + 6,
+                middle,
+                width - text.rect.right - 12,
             )
             tip = "\n".join(filter(None, (host.name, host.clock.description, host.clock.conflict)))
             scene.spots.append(Spot(band._replace(width=text.rect.right), lambda: tip, host=host.index))
@@ -150,7 +159,7 @@ class _JobDrawing:
         ran = closed & (plan.outcomes != OUTCOMES.index("refused"))
         cells = columns(frame, self.lefts[ran], self.rights[ran], np.ones(int(ran.sum()), np.uint8))
         rect = Rect(frame.left, row.middle - row.bar / 2, frame.right - frame.left, row.bar)
-        self.scene.back.append(Cells(rect, cells, ("running",)))
+        self.scene.back.append(Cells(rect.grown(0, -row.bar / 6), cells, ("running/surface/65",)))
         self.scene.keys.add("running")
         for first, after in stretches(closed):
             left, right = max(self.lefts[first], frame.left), min(self.rights[after - 1], frame.right)
@@ -190,7 +199,7 @@ class _JobDrawing:
             self._host_bar(self.lefts[position], self.rights[position], [int(plan.hosts[position])], index)
         for line in detail.ticks:
             x, row = self.frame.x(plan.place(line)), self.lanes.rows.get(detail.lane_of(line))
-            if row and self.frame.shows(x):
+            if row and self.frame.shows(x) and plan.axis.times[0] <= line.time <= plan.axis.times[-1]:
                 rect = Rect(x - 0.75, row.middle - 5, 1.5, 10)
                 self.scene.back.append(Box(rect, "muted"))
                 self.scene.keys.add("line")
@@ -243,8 +252,9 @@ class _JobDrawing:
         thin = look.thickness < 1
         text = self.labels.within(rect.grown(-5), wordings, SMALL, look.ink, "centre" if thin or look.hatch else "left")
         if text and (thin or look.hatch):
+            ground = "accent_wash" if self.band and self.band.holds(*text.rect.centre) else "surface"
             self.scene.front.insert(
-                under, Box(text.rect.grown(3), look.fill if look.hatch and look.fill else "surface", None, 3)
+                under, Box(text.rect.grown(3), look.fill if look.hatch and look.fill else ground, None, 3)
             )
         if state in ("transfer", "suspended"):
             self.labels.reserve(rect)

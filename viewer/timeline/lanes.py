@@ -18,8 +18,8 @@ ELSEWHERE = Lane("*", "elsewhere")
 
 ATTEMPT_ROW = 26
 HEADING = 18
-_LOWEST, _TALLEST = 20, 46
-_ROOM_FOR_CAPTIONS = 35
+_LOWEST, _ROOMY, _TALLEST = 20, 36, 52
+_UNDER_A_HOST = 3
 _MOST_HOSTS = 4
 
 _NAMES = {
@@ -48,7 +48,7 @@ class Row:
     @property
     def middle(self) -> float:
         """Of its bars, which leave room above for captions in a tall row."""
-        return self.top + self.height / 2 + (6 if self.height >= _ROOM_FOR_CAPTIONS else 0)
+        return self.top + self.height / 2 + (5 if self.height >= _ROOMY else 0)
 
     @property
     def bar(self) -> float:
@@ -70,7 +70,7 @@ class Lanes:
         self._plan = plan
         self._hosts = {host.name: host for host in plan.case.hosts}
         lanes = self._choose(height)
-        lane_height = 38.0
+        lane_height = float(_ROOMY)
         if height is not None:
             lane_height = min(max((height - _fixed_height(lanes)) // len(lanes), _LOWEST), _TALLEST)
         self.rows: dict[Lane, Row] = {}
@@ -82,7 +82,8 @@ class Lanes:
             for lane in (lane for lane in lanes if lane.host == host):
                 self.rows[lane] = Row(_NAMES[lane.kind], y, lane_height)
                 y += lane_height
-        self.bottom = y + 3
+            y += _UNDER_A_HOST
+        self.bottom = y
         self.height = self.bottom + RULER_HEIGHT
 
     def _choose(self, height: float | None) -> list[Lane]:
@@ -108,7 +109,8 @@ class Lanes:
         for choice in choices:
             if len(plan) > len(shown) and len(set(plan.hosts.tolist())) > 1:
                 choice.add(ELSEWHERE)
-            if height is None or _fixed_height(list(choice)) + len(choice) * (_LOWEST + 1) <= height:
+            lowest = _ROOMY if any(lane.kind == "memory" for lane in choice - needed) else _LOWEST + 1
+            if height is None or _fixed_height(list(choice)) + len(choice) * lowest <= height:
                 break
         order = [*hosts, ELSEWHERE.host]
         return sorted(choice, key=lambda lane: (order.index(lane.host), list(_NAMES).index(lane.kind)))
@@ -142,13 +144,14 @@ class Lanes:
             host = self._hosts.get(
                 self._plan.job.submit_host or "", first if first and first.side == "submit" else None
             )
-            return Heading(top, host.name if host else "Submit host", "submit", host)
+            name = self._plan.job.submit_host
+            return Heading(top, name or "Submit host", "submit" if name else "", host)
         host = self._hosts.get(name)
         return Heading(top, name, host.side if host else "execute", host)
 
 
 def _fixed_height(lanes: list[Lane]) -> float:
-    return ATTEMPT_ROW + HEADING * len({lane.host for lane in lanes}) + 3 + RULER_HEIGHT
+    return ATTEMPT_ROW + (HEADING + _UNDER_A_HOST) * len({lane.host for lane in lanes}) + RULER_HEIGHT
 
 
 def shift_words(host: Host) -> str:

@@ -64,8 +64,7 @@ def telling_attempts(job: Job) -> list[Attempt]:
 
 def attempt_rows(job: Job) -> slice:
     """Where the job's attempts are in the case's attempt table."""
-    first = int(job.case.job_table.first_attempt[job.index])
-    return slice(first, first + len(job.attempts))
+    return slice(job.rows.start, job.rows.stop)
 
 
 def endings(job: Job) -> np.ndarray:

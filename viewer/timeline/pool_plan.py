@@ -28,9 +28,9 @@ class PoolPlan:
     def __init__(self, case: Case) -> None:
         self.case = case
         table = case.attempt_table
-        used = np.flatnonzero(np.bincount(table.host + 1, minlength=len(case.hosts) + 1)) - 1
-        named = sorted((case.hosts[index] for index in used[used >= 0].tolist()), key=lambda host: _natural(host.name))
-        self.hosts: list[Host | None] = [*named, *[None] * int(np.any(used < 0))]
+        named = [host for host in case.hosts if host.attempts or host.side == "execute"]
+        named.sort(key=lambda host: _natural(host.name))
+        self.hosts: list[Host | None] = [*named, *[None] * int(np.any(table.host < 0))]
         lane_of_host = np.full(len(case.hosts) + 1, len(named))
         lane_of_host[[host.index for host in named]] = np.arange(len(named))
 

@@ -98,8 +98,7 @@ def pool_spot(plan: PoolPlan, lanes: PoolLanes, frame: Frame, display: TimeDispl
 
 
 def _tally(plan: PoolPlan, lane: int) -> str:
-    attempts, failures = int(plan.attempts[lane]), int(plan.failures[lane])
-    return f"{failures:,} of {attempts:,} failed" if failures else f"{wording.count(attempts, 'attempt')}, none failed"
+    return f"{plan.failures[lane]:,} of {plan.attempts[lane]:,} failed" if plan.attempts[lane] else "no attempts"
 
 
 def _columns(plan: PoolPlan, frame: Frame, which: Indices) -> tuple[int, Indices, Indices]:
@@ -164,7 +163,7 @@ def _names(labels: Labels, plan: PoolPlan, lanes: PoolLanes, frame: Frame) -> No
                 labels.write(note, SMALL, "muted", 8, middle + 14 * number + 1, room)
         return
     middles = [TOTALS_HEIGHT - NAMED_LANE / 2 - 4, lanes.bottom + NAMED_LANE / 2 + 2]
-    for lane in which[np.argsort(-plan.failures[which] / plan.attempts[which], kind="stable")].tolist():
+    for lane in which[np.argsort(-plan.failures[which] / np.maximum(plan.attempts[which], 1), kind="stable")].tolist():
         middle = lanes.top(lane) + height / 2
         if all(abs(middle - other) >= NAMED_LANE for other in middles):
             middles.append(middle)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from viewer import wording
 from viewer.timeline.axis import Flags, Frame
 from viewer.timeline.display import TimeDisplay
 from viewer.timeline.lettering import Labels
-from viewer.timeline.scene import SMALL, SMALL_BOLD, Box, Rect, Spot, Stroke
+from viewer.timeline.scene import SMALL, SMALL_BOLD, Box, Rect, Spot, Stroke, Text
 
 RULER_HEIGHT = 26
 
@@ -18,7 +19,7 @@ _STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 
 _LONG_STEPS = tuple(days * _DAY for days in (1, 2, 7, 14, 28, 91, 364, 3640))
 _TICK_SPACING = 84
 _WIDE_MOMENT = 24
-_WIDE_FOLD = 22
+_WIDE_FOLD = 40
 
 
 def draw_ruler(
@@ -34,6 +35,14 @@ def stretches(flags: Flags) -> list[tuple[int, int]]:
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
 
+class _Tick(NamedTuple):
+    x: float
+    day: str
+    words: str
+    text: Text
+    in_moment: bool
+
+
 class _Ruler:
     def __init__(self, labels: Labels, frame: Frame, display: TimeDisplay, top: float, line: float) -> None:
         self.labels, self.scene, self.frame, self.display = labels, labels.scene, frame, display
@@ -44,13 +53,11 @@ class _Ruler:
         self.times, self.xs = axis.times[first:after], frame.xs(axis.places[first:after])
         self.folded = axis.folded[first : max(after - 1, first)]
         self.widths = np.diff(np.clip(self.xs, frame.left, frame.right))
-        self.day = display.day(frame.time(frame.left), year=False)
-        self.written: set[str] = set()
+        self.ticks: list[_Tick] = []
         self.moments: list[tuple[float, float, float]] = []
 
     def draw(self, key_places: Sequence[float]) -> None:
         frame = self.frame
-        self.labels.write(self.day, SMALL_BOLD, "muted", 8, self.line + 14, frame.left - 12)
         self._baseline()
         self._moments()
         for place in key_places[:1]:
@@ -58,15 +65,14 @@ class _Ruler:
         for left, right, time in self.moments:
             self._tick((left + right) / 2, time)
         folds = np.flatnonzero(self.folded & (self.widths >= _WIDE_FOLD)).tolist()
-        for place in key_places[1:2]:
-            self._tick(frame.x(place), frame.axis.time(place))
         for stretch in folds:
             self._fold(stretch)
-        for place in key_places[2:]:
+        for place in key_places[1:]:
             self._tick(frame.x(place), frame.axis.time(place))
         self._round_times()
         if key_places:
             self._knots()
+        self._write_ticks()
 
     def _baseline(self) -> None:
         frame, y = self.frame, self.line
@@ -131,31 +137,41 @@ class _Ruler:
             self._tick(float(self.xs[knot]), float(self.times[knot]), clearance=22)
 
     def _tick(self, x: float, time: float, *, step: int = 1, key: bool = False, clearance: float = 9) -> None:
+        """Takes it if its label is clear of those taken before."""
         if not self.frame.shows(x):
             return
         moment = next(((left + right) / 2 for left, right, _ in self.moments if left - 0.01 <= x <= right + 0.01), None)
         x = x if moment is None else moment
-        if not self.labels.is_free(Rect.around(x, self.line + 14, 4).grown(clearance)):
+        if any(other.text.rect.x - clearance < x < other.text.rect.right + clearance for other in self.ticks):
             return
         day, clock = self.display.day(time, year=False), self.display.clock(time)
-        words = clock if step < 60 else clock[:5]
-        if step >= _DAY and words == "00:00":
-            words = day
-        elif day != self.day:
-            words = f"{day} {words}"
+        words = clock if step < 60 else day if step >= _DAY and clock == "00:00:00" else clock[:5]
+        text = self._label(x, words, key)
+        room = text.rect.grown(clearance)
+        if not any(other.text.rect.meets(room) or (other.day, other.words) == (day, words) for other in self.ticks):
+            self.ticks.append(_Tick(x, day, words, text, moment is not None))
+
+    def _label(self, x: float, words: str, key: bool) -> Text:
         lettering = self.labels.lettering
         style, ink = (SMALL_BOLD, "text") if key else (SMALL, "muted")
         shown = lettering.shown(words)
         half = lettering.measure(shown, style) / 2
-        centre = min(max(x, self.frame.left - 14 + half), self.scene.width - half - 2)
-        text = lettering.text(shown, style, ink, centre, self.line + 14, 0.5)
-        room = text.rect.grown(clearance)
-        if words in self.written or not self.labels.is_free(
-            room._replace(width=min(room.right, self.scene.width) - room.x)
-        ):
-            return
-        self.written.add(words)
-        self.labels.add(text)
-        if moment is None:
-            self.scene.back.append(Stroke(((x, self.top), (x, self.line)), "grid"))
-        self.scene.front.append(Stroke(((x, self.line), (x, self.line + 4)), "faint" if moment is None else "text"))
+        centre = min(max(x, self.frame.left - 16 + half), self.scene.width - half - 2)
+        return lettering.text(shown, style, ink, centre, self.line + 14, 0.5)
+
+    def _write_ticks(self) -> None:
+        """The first time of each day carries its date, and the very first has it in the gutter."""
+        ticks = sorted(self.ticks, key=lambda tick: tick.x)
+        day = ticks[0].day if ticks else self.display.day(self.frame.time(self.frame.left), year=False)
+        edge = self.labels.write(day, SMALL_BOLD, "muted", 8, self.line + 14, self.frame.left - 26).rect.right
+        for tick in ticks:
+            text = tick.text
+            if day != tick.day != tick.words:
+                text = self._label(tick.x, f"{tick.day} {tick.words}", text.style.bold)
+            if text.rect.x < edge + 2:
+                continue
+            day, edge = tick.day, self.labels.add(text).rect.right + 4
+            if not tick.in_moment:
+                self.scene.back.append(Stroke(((tick.x, self.top), (tick.x, self.line)), "grid"))
+            mark = ((tick.x, self.line), (tick.x, self.line + 4))
+            self.scene.front.append(Stroke(mark, "text" if tick.in_moment else "faint"))
