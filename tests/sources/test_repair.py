@@ -226,3 +226,10 @@ def test_a_hold_without_a_time_says_so(read, text, output):
 def test_a_hold_needs_a_job_and_is_not_counted_twice(read, text):
     assert read('HoldReason = "Out of memory"\n')[0].skipped
     assert text(f"{EVENT_LOG}\n{samples.HOLD_TABLE}").count("Job was held.") == 2
+
+
+@pytest.mark.parametrize("filler", [" ", "\t", "<", "> ", '"', "\\", "1:", "a@", "[ a = ", "x\n"])
+def test_a_long_run_of_one_thing_does_not_hide_the_next_record(text, filler):
+    """A pattern that backtracks would need minutes for these."""
+    run = filler * (20_000 if "\n" in filler else 200_000 // len(filler))
+    assert text(f"Hello\n\n{HELD}{run}x\n{AT}after\n").endswith(f"{AT}after\n")

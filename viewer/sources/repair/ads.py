@@ -10,7 +10,7 @@ from viewer.sources.repair.wrapping import Wrapping
 _LINES = {
     "xml": re.compile(r"\s*(?:</?c>|c>\s*$|<?a\s+n=[\"']|<a\s*$|</?classads>|<\?xml)"),
     "json": re.compile(r"""\s*(?:[\[,]?\s?\{?\s?["']\w+["']\s*:|\[?\{\s*$|\},?\]?\s*$|[\],]\s*$)"""),
-    "classad": re.compile(r"\s*(?:\[?\s*[A-Za-z_][\w.]* =(?: |$)|[\[\]];?\s*$|\*\*\* \w+.*=)"),
+    "classad": re.compile(r"\s*(?:(?:\[\s*)?[A-Za-z_][\w.]* =(?: |$)|[\[\]];?\s*$|\*\*\* \w+.*=)"),
 }
 _MAX_WRAPPED_LINES = 400
 

@@ -1,6 +1,7 @@
 """Which lines belong to which record, and where one quoted log ends and the next begins."""
 
 import re
+from functools import cached_property
 from itertools import pairwise
 
 from viewer.sources.repair import ads, phrases
@@ -185,7 +186,7 @@ class _Assembly:
         known = phrases.EVENT_BODY.match(text) or (
             phrases.ATTRIBUTE.match(text) and record.text.startswith(("028", "001"))
         )
-        closed = self._is_closed_below(position)
+        closed = self._closed_below[position]
         if not known and not closed and (not (adjacent or indented) or (not indented and phrases.is_prose(text))):
             return False
         head = phrases.EVENT_HEAD.match(so_far.text, so_far.stamp[1] + 1) if so_far.kind else None
@@ -204,17 +205,22 @@ class _Assembly:
         self._add(line, "" if text[0].isspace() or record.text.startswith("028") else "\t")
         return True
 
-    def _is_closed_below(self, position: int) -> bool:
-        """Whether the event visibly goes on after this line."""
-        below = self._lines[position + 1 : position + _LOOK_AHEAD]
-        if len(below) > 1 and not below[0].text.strip():
-            return not below[1].kind and bool(phrases.EVENT_BODY.match(below[1].text))
-        for line in below:
-            if line.kind or phrases.BREAK.match(line.text) or not line.text.strip():
-                return False
-            if line.text.strip() == "..." or phrases.EVENT_BODY.match(line.text):
-                return True
-        return False
+    @cached_property
+    def _closed_below(self) -> list[bool]:
+        """For each line, whether an event visibly goes on after it."""
+        lines = self._lines
+        closed = [False] * len(lines)
+        for position in reversed(range(1, len(lines))):
+            line = lines[position]
+            if not line.text.strip():
+                closed[position - 1] = any(
+                    phrases.EVENT_BODY.match(far.text) for far in lines[position + 1 : position + 2]
+                )
+            elif not line.kind and not phrases.BREAK.match(line.text):
+                closed[position - 1] = (
+                    closed[position] or line.text.strip() == "..." or bool(phrases.EVENT_BODY.match(line.text))
+                )
+        return closed
 
     def _continue_message(self, position: int, record: Line, *, adjacent: bool) -> bool:
         line, above = self._lines[position], self._lines[position - 1]
