@@ -24,7 +24,7 @@ def timed(view, name, steps):
     for step in steps:
         began = time.perf_counter(), time.process_time()
         step()
-        view.canvas.viewport().repaint()
+        view.grab()
         wall.append((time.perf_counter() - began[0]) * 1000)
         processor.append((time.process_time() - began[1]) * 1000)
     figures = (f"median {statistics.median(each):5.1f}, worst {max(each):5.1f}" for each in (wall, processor))

@@ -48,7 +48,9 @@ class Detail:
     """Lines of the daemons that outlive the attempt, and so have no bar."""
 
     def lane_of(self, line: Line) -> Lane:
-        if any(bar.lane.kind == "program" and line in (bar.start, bar.end) and not bar.open_end for bar in self.bars):
+        ends = (bar.end for bar in self.bars if bar.state == "program" and not bar.open_end)
+        starts = (bar.start for bar in self.bars if bar.state == "program")
+        if line.log.kind == "starter" and line in (*starts, *ends):
             return Lane(self.host, "program")
         return lane_of(line.log, self.host)
 
@@ -91,6 +93,12 @@ def detail_of(attempt: Attempt, logs: Sequence[Log]) -> Detail:
         if not found.size:
             bars += _uncovered(attempt, lane, logs, [])
     return Detail(attempt, host, tuple(bars), tuple(ticks))
+
+
+def first_line(attempt: Attempt, kind: str) -> Line | None:
+    """That tells of a step of the program: the starter's if there is one, since the others only pass it on."""
+    lines = [each.line for each in attempt.milestones if each.kind == kind]
+    return min(lines, key=lambda line: line.log.kind != "starter", default=None)
 
 
 def _time(attempt: Attempt, edge: Edge) -> float:
@@ -172,12 +180,13 @@ def _transfers(lane: Lane, milestones: list[Milestone]) -> Iterator[Bar]:
 
 
 def _program(attempt: Attempt, lane: Lane, bars: list[Bar]) -> Iterator[Bar]:
-    started = next((each.line for each in attempt.milestones if each.kind == "program-started"), None)
-    ended = next((each.line for each in attempt.milestones if each.kind == "program-ended"), None)
+    started, ended = first_line(attempt, "program-started"), first_line(attempt, "program-ended")
     starter = next((bar for bar in bars if bar.lane.kind == "starter" and bar.state == "process"), None)
     if starter is None or not (started or ended):
         return
     end = ended or starter.end
+    if started and started.time > _time(attempt, end):
+        return
     yield Bar(lane, "program", started or _time(attempt, starter.start), end, attempt.program or "", ended is None)
     since = None
     for change in attempt.milestones:

@@ -87,8 +87,8 @@ class _JobDrawing:
             write()
         for position in positions:
             detail = plan.detail(position)
-            if row := self.lanes.rows.get(Lane(detail.host, "memory")):
-                draw_memory(self.labels, frame, row, detail.attempt, self.lefts[position], self.rights[position])
+            if memory := self.lanes.rows.get(Lane(detail.host, "memory")):
+                draw_memory(self.labels, frame, memory, detail.attempt, self.lefts[position], self.rights[position])
         badges.draw_captions(("ok", "consequence", "note"), self.bars)
         return self.scene
 
@@ -124,7 +124,8 @@ class _JobDrawing:
             text = self.labels.write(heading.side, SMALL, "muted", text.rect.right + 8, middle, width * 0.3)
         if host := heading.host:
             words = shift_words(host)
-            ink = "muted" if words.startswith(("reference", "same")) else "warning"
+            offset = host.clock.offset_s
+            ink = "warning" if host.logs and (offset is None or round(offset)) else "muted"
             text = self.labels.write(
                 f"·  {words}" if heading.side else words,
                 SMALL,
@@ -148,7 +149,7 @@ class _JobDrawing:
             wordings = [f"{wait.state} {length}{'+' * wait.open_end}", wait.state] if length else [wait.state]
             tip = partial(self._span_tip, wait.state, start, end, wait.open_end)
             left, right = frame.x(wait.first), frame.x(wait.last)
-            if right - left >= 1:
+            if right - left >= 3:
                 self._bar(self.job_row, wait.state, left, right, wordings, tip, wait.line, open_end=wait.open_end)
 
     def _closed(self, closed: np.ndarray) -> None:

@@ -144,8 +144,8 @@ class Lanes:
             host = self._hosts.get(
                 self._plan.job.submit_host or "", first if first and first.side == "submit" else None
             )
-            name = self._plan.job.submit_host
-            return Heading(top, name or "Submit host", "submit" if name else "", host)
+            known = self._plan.job.submit_host
+            return Heading(top, known or "Submit host", "submit" if known else "", host)
         host = self._hosts.get(name)
         return Heading(top, name, host.side if host else "execute", host)
 

@@ -38,7 +38,7 @@ def _entries(keys: set[str]) -> Iterator[tuple[str, float, Sample]]:
         yield words, 20, partial(_bar, state)
     for outcome in (*OUTCOMES, None):
         if f"outcome:{outcome}" in keys:
-            yield look(outcome).word, 15, partial(_chip, outcome)
+            yield f"attempt: {look(outcome).word}", 15, partial(_chip, outcome)
         if f"bar:{outcome}" in keys:
             yield look(outcome).word, 20, partial(_pool_bar, outcome)
     yield from (entry for key, entry in _OTHERS.items() if key in keys)

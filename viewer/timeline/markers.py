@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from viewer.timeline.bars import first_line
 from viewer.timeline.order import causal_order
 
 if TYPE_CHECKING:
@@ -91,9 +92,5 @@ def _of_finding(finding: Finding, attempt: Attempt | None) -> Marker | None:
 def _good_end(attempt: Attempt) -> Marker | None:
     if attempt.exit_code != 0:
         return None
-    for kind in ("program-ended", "terminated"):
-        for milestone in attempt.milestones:
-            if milestone.kind == kind:
-                line = milestone.line
-                return Marker(0, None, attempt, line, (line,), "ok", "The program exited with status 0")
-    return None
+    line = first_line(attempt, "program-ended") or first_line(attempt, "terminated")
+    return Marker(0, None, attempt, line, (line,), "ok", "The program exited with status 0") if line else None

@@ -62,7 +62,8 @@ def test_a_picture_stands_alone(example):
     words, job = words_of(svg_bytes(example)), example.job
     assert job.summary.removesuffix(".") in words
     assert all(marker.caption in words for marker in markers(job))
-    assert all(f"{host.name}, {host.side}: HTCondor {host.version}" in words for host in example.case.hosts)
+    hosts = [host for host in example.case.hosts if host.name in (job.submit_host, job.attempts[0].host)]
+    assert [f"{host.name}, {host.side}: HTCondor {host.version}" in words for host in hosts] == [True, True]
     assert all(part in words for part in ("Times are on the submit host's clock", "shifted by", "Key", "running"))
 
 

@@ -75,7 +75,9 @@ def test_a_click_on_a_marker_picks_its_attempt_and_its_line(qtbot, view, case):
 
 def test_the_wheel_zooms_on_the_pointer_a_drag_pans_and_home_fits(qtbot, view):
     whole, before = view.visible_span(), view.canvas.frame().place(400)
+    picture = view.grab().toImage()
     turn_wheel(view, point(view, 400, 100), 4)
+    assert view.grab().toImage() != picture
     first, last = view.canvas.places
     assert last - first < 0.6
     assert view.canvas.frame().place(400) == pytest.approx(before, abs=0.005)
@@ -84,7 +86,7 @@ def test_the_wheel_zooms_on_the_pointer_a_drag_pans_and_home_fits(qtbot, view):
         drag(qtbot, view, point(view, 300, 100), point(view, 390, 100))
     assert view.canvas.frame().place(390) == pytest.approx(under, abs=0.005)
     qtbot.keyClick(view, Qt.Key.Key_Home)
-    assert view.visible_span() == whole
+    assert (view.visible_span(), view.grab().toImage()) == (whole, picture)
 
 
 def test_a_drag_measures_a_span_and_snaps_to_its_ends(qtbot, view):

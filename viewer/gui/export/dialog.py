@@ -78,7 +78,7 @@ class ExportDialog(QDialog):
         layout.addWidget(self._buttons())
         self.resize(self.sizeHint().width(), 600)
 
-        self.scope.idToggled.connect(lambda _, checked: checked and self._refresh())
+        self.scope.idToggled.connect(lambda _, checked: self._refresh() if checked else None)
         for changed in (self.report.toggled, self.anonymise.toggled, self.words.editingFinished):
             changed.connect(self._refresh)
         self._refresh()
