@@ -11,6 +11,7 @@ from viewer.parsing.records import Column
 from viewer.parsing.vocabulary import Fact
 
 _MATCHED = looked_for("Matched {job:word} … preempting", "Match record (…) deleted")
+_REJECTED = looked_for("^Rejected ")
 _TOGETHER_S = 60
 _ENOUGH = 3
 _FALLBACK_DEPTH = 40
@@ -20,6 +21,12 @@ _FALLBACK_DEPTH = 40
 def was_matched(story: Story, _: Spot | None) -> bool:
     """The negotiator or the schedd shows a match for the job."""
     return any(next(story.hits(pattern), None) for pattern in _MATCHED)
+
+
+@condition
+def only_rejected(story: Story, spot: Spot | None) -> bool:
+    """The negotiator rejected the job, and nothing shows a match for it."""
+    return bool(next(story.hits(_REJECTED[0]), None)) and not was_matched(story, spot)
 
 
 @condition

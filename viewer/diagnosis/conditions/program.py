@@ -162,3 +162,21 @@ def last_line(story: Story, _: Spot | None) -> Witness | None:
         if (fact := story.clues.last_fact(log).item(story.attempt)) >= 0:
             spots.append(Spot(*told.place(fact)))
     return Witness(evidence=tuple(sorted(spots, key=story.clues.time, reverse=True)[:2]))
+
+
+@condition
+def startd_log_shown(story: Story, _: Spot | None) -> bool:
+    """The StartLog shows how the attempt's starter ended."""
+    return story.has("startd", Fact.STARTER_ENDED, Fact.STARTER_DIED)
+
+
+@condition
+def was_reconnected(story: Story, _: Spot | None) -> bool:
+    """The attempt survived a lost connection."""
+    return any(story.has(log, Fact.RECONNECTED) for log in ("events", "shadow", "starter"))
+
+
+@condition
+def requirements_failed(story: Story, _: Spot | None) -> bool:
+    """The StartLog shows that the slot's or the job's requirements failed at activation."""
+    return story.has("startd", Fact.REFUSED)

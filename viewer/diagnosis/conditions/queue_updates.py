@@ -16,6 +16,7 @@ _QUEUE_FAILURES = looked_for(
     "Failed to connect to schedd",
     "Failed to perform final update",
 )
+_IMAGE_SIZE = looked_for("Image size of job updated: {size:int}")
 _AT_ONCE_S = 5
 _UPDATE_S = 900
 _SILENCE_S = 120
@@ -83,4 +84,37 @@ def schedd_restarted(story: Story, _: Spot | None) -> Witness | None:
             and story.span[0] < story.clues.time(spot) <= story.span[1]
         ):
             return Witness(evidence=(spot,))
+    return None
+
+
+@condition
+def known_newer_than_the_session_defect(story: Story, spot: Spot | None) -> bool:
+    """The version is known, and is neither 6.6.8 nor 6.7.5, whose schedd forgets its shadows' sessions."""
+    return story.version(spot) not in (None, "6.6.8", "6.7.5")
+
+
+def _image_sizes(story: Story) -> list[tuple[Spot, int]]:
+    """In order; none where the events also give the resident size."""
+    found = sorted((spot, int(values["size"])) for spot, values in story.hits(_IMAGE_SIZE[0]))
+    return [] if any("MemoryUsage" in story.message(spot) for spot, _ in found[-1:]) else found
+
+
+@condition
+def image_grew_large(story: Story, _: Spot | None) -> Witness | None:
+    """ImageSize passed 512 MB, in a release that reports no resident size."""
+    sizes = _image_sizes(story)
+    spot, size = max(sizes, key=lambda found: found[1], default=(None, 0))
+    return Witness({"image_size": f"{size} KiB ({size // 1024} MiB)"}, (spot,)) if spot and size > 512 << 10 else None
+
+
+@condition
+def queue_kept_old_size(story: Story, _: Spot | None) -> Witness | None:
+    """A later attempt reports growth from a small ImageSize, which it does only above the size that the queue holds."""
+    sizes = _image_sizes(story)
+    reports = story.clues.first_fact("events", Fact.USAGE)
+    for later in range(story.attempt + 1, story.attempts_of_job.stop)[:5] if sizes else ():
+        if reports[later] >= 0:
+            values = _IMAGE_SIZE[0].search(story.message(Spot(*story.pool.told["events"].place(reports[later]))))
+            small = values and int(values["size"]) * 4 < sizes[-1][1]
+            return Witness({"first_size": f"{values['size']} KiB"}) if values and small else None
     return None
