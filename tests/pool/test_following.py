@@ -10,7 +10,7 @@ from viewer.sources import read_sources
 from viewer.sources.live.follow import Follower
 
 pytestmark = pytest.mark.pool
-_SMALL_LOGS = "".join(f"MAX_{daemon}_LOG = 8000\n" for daemon in ("SCHEDD", "SHADOW", "STARTD", "STARTER"))
+_SMALL_LOGS = "".join(f"MAX_{daemon}_LOG = 5000\n" for daemon in ("SCHEDD", "SHADOW", "STARTD", "STARTER"))
 _JOBS = 10
 
 

@@ -64,7 +64,7 @@ def test_a_refusal_offers_the_command_and_the_share(qtbot, window, live, pool, t
 
 def test_nothing_is_contacted_until_the_dialog_is_accepted(qtbot, window, live, pool):
     pool.add("exec3", {"STARTD": LINE})
-    live.fetch_hosts_dialog(["exec1", "exec2"])
+    live.fetch_hosts_dialog(["exec1", "execute host", "exec2"])
     dialog = shown(qtbot, window, FetchDialog)
     for row in range(2):
         dialog.known.item(row).setCheckState(Qt.CheckState.Unchecked)
@@ -85,6 +85,12 @@ def test_cancelling_ends_the_tool(qtbot, window, live, pool):
     with qtbot.assertNotEmitted(live.paths_ready):
         window.findChild(QProgressDialog).findChild(QPushButton).click()
         qtbot.waitUntil(lambda: pool.processes[0].returncode is not None)
+
+
+def test_a_host_that_the_logs_do_not_name_is_asked_for(qtbot, window, live, pool):
+    live.fetch_missing(missing(host="execute host"))
+    assert shown(qtbot, window, FetchDialog).request().logs == ("STARTER.slot1",)
+    assert pool.calls == []
 
 
 def test_a_jobs_own_log_cannot_be_fetched(qtbot, window, live, pool):

@@ -16,6 +16,7 @@ from viewer.gui.live.fetch_dialog import FetchDialog, FetchRequest, default_fold
 from viewer.gui.tasks import Worker
 from viewer.progress import Progress
 from viewer.sources.live.fetch import Fetched, fetch_hosts
+from viewer.sources.live.fetchlog import is_host_name
 from viewer.sources.live.follow import POLL_INTERVAL_S, Follower
 from viewer.sources.live.local import find_log_folder
 from viewer.sources.model import Pasted, Source
@@ -60,14 +61,14 @@ class LiveController(QObject):
     def fetch_missing(self, missing: "MissingLog") -> None:
         if missing.fetch_name is None:
             self._tell("This log cannot be fetched", missing.sentence)
-        elif missing.host is None:
+        elif missing.host is None or not is_host_name(missing.host):
             self.fetch_hosts_dialog((), logs=(missing.fetch_name,))
         else:
             self._fetch(self._request._replace(hosts=(missing.host,), logs=(missing.fetch_name,)))
 
     def fetch_hosts_dialog(self, names: Iterable[str], logs: tuple[str, ...] | None = None) -> None:
-        """Ask which hosts to fetch from, offering these."""
-        dialog = FetchDialog(self._request._replace(hosts=tuple(names), logs=logs), self._window)
+        """Ask which hosts to fetch from, offering these. Stand-ins such as "execute host" are left out."""
+        dialog = FetchDialog(self._request._replace(hosts=tuple(filter(is_host_name, names)), logs=logs), self._window)
 
         def accept() -> None:
             self._request = dialog.request()
@@ -157,7 +158,7 @@ class LiveController(QObject):
 
         self._stop_waiting()
         self._waiting = QProgressDialog("Asking the pool…", "Cancel", 0, _STEPS, self._window)
-        self._waiting.setWindowTitle("Fetch Logs")
+        self._waiting.setWindowTitle("Fetch logs")
         self._waiting.setAutoReset(False)
         self._waiting.setMinimumDuration(400)
         self._waiting.setMinimumWidth(self._waiting.fontMetrics().averageCharWidth() * 64)

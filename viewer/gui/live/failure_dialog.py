@@ -27,7 +27,8 @@ class _Offer(QWidget):
 
     def __init__(self, introduction: str) -> None:
         super().__init__()
-        self.line = QLineEdit(readOnly=True, accessibleName=introduction)
+        self.line = QLineEdit(readOnly=True)
+        self.line.setAccessibleName(introduction)
         self.line.setFont(mono_font())
         self.copy = QPushButton("Copy", autoDefault=False)
         self.copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.line.text()))
@@ -52,7 +53,7 @@ class FailureDialog(QDialog):
 
     def __init__(self, results: Sequence[Fetched], parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Fetch Logs")
+        self.setWindowTitle("Fetch logs")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 104)
         failed = [result for result in results if result.failure]
@@ -65,7 +66,8 @@ class FailureDialog(QDialog):
         font = headline.font()
         font.setBold(True)
         headline.setFont(font)
-        self.hosts = QComboBox(accessibleName="Host")
+        self.hosts = QComboBox()
+        self.hosts.setAccessibleName("Host")
         self.hosts.addItems([result.host for result in failed])
         self.sentence = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

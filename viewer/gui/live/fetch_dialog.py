@@ -42,7 +42,7 @@ def default_folder() -> Path:
 class FetchDialog(QDialog):
     def __init__(self, offered: FetchRequest, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Fetch Logs")
+        self.setWindowTitle("Fetch logs")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 80)
         self._logs = offered.logs
@@ -98,5 +98,5 @@ class FetchDialog(QDialog):
         self.fetch.setEnabled(bool(self.request().hosts and self.folder.text().strip()))
 
     def _browse(self) -> None:
-        if chosen := QFileDialog.getExistingDirectory(self, "Save Fetched Logs In", self.folder.text()):
+        if chosen := QFileDialog.getExistingDirectory(self, "Save fetched logs in", self.folder.text()):
             self.folder.setText(str(Path(chosen)))

@@ -64,6 +64,10 @@ class Call:
         return [*pool, *daemon, self.host, self.log]
 
 
+def is_host_name(name: str) -> bool:
+    return bool(_HOST.fullmatch(name))
+
+
 def run(tool: Path, call: Call, output: BinaryIO, deadline: float, progress: Progress) -> None:
     """Write the log to `output`, or raise Refusal. `deadline` is on the monotonic clock."""
     command = [str(tool), "-debug", *call.arguments()]
