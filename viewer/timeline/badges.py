@@ -9,7 +9,7 @@ from viewer.timeline.axis import Frame
 from viewer.timeline.bars import Lane, lane_of
 from viewer.timeline.display import TimeDisplay
 from viewer.timeline.job_plan import JobPlan
-from viewer.timeline.lanes import ELSEWHERE, Lanes, Row
+from viewer.timeline.lanes import ATTEMPT_ROW, ELSEWHERE, Lanes, Row
 from viewer.timeline.lettering import Labels
 from viewer.timeline.markers import Marker
 from viewer.timeline.scene import SMALL, SMALL_BOLD, Badge, Box, Point, Rect, Spot, Stroke
@@ -33,6 +33,8 @@ class Badges:
         self.labels, self.scene = labels, labels.scene
         self.plan, self.lanes, self.frame, self.display = plan, lanes, frame, display
         self.placed: list[tuple[Marker, Rect, Row]] = []
+        self._arrow_xs: list[float] = []
+        self._keep_clear: list[Rect] = []
 
     def draw_markers(self) -> None:
         by_row: dict[Row, list[tuple[float, Marker]]] = {}
@@ -47,30 +49,66 @@ class Badges:
             for x, (_, marker) in zip(self._fan_out([x for x, _ in found]), found, strict=True):
                 self._badge(marker, Rect.around(x, row.middle, _SIZE), row)
 
-    def draw_arrows(self, position: int) -> None:
-        detail, drawn = self.plan.detail(position), list[float]()
+    def draw_failures(self, position: int) -> None:
+        """Each error that caused one on another host, and from the root cause to what first followed elsewhere."""
+        detail, own = self.plan.detail(position), self.plan.markers_of(position)
+        pairs = [(link.cause, link.effect) for link in self.plan.arrows(position) if link.failure]
+        cause = next((each.line for each in own if each.role == "cause"), None)
+        if cause and not pairs and self._clock_known(position):
+            elsewhere = (each for each in own if detail.lane_of(each.line).host != detail.lane_of(cause).host)
+            pairs = [
+                (cause, each.line) for each in elsewhere if each.role == "consequence" and each.line.time >= cause.time
+            ][:1]
+        for first, second in pairs:
+            # A marker stands for all its lines of that second, so the arrow leaves from it.
+            source = next((each.line for each in own if first in each.lines and _together(each.line, first)), first)
+            if ends := self._ends(position, source, second):
+                self._arrow(*ends, failure=True)
+
+    def draw_messages(self, position: int) -> None:
+        """A handshake is many messages; one arrow tells it as well."""
         for link in self.plan.arrows(position):
-            ends = [self._end(line, detail.lane_of(line)) for line in (link.cause, link.effect)]
-            if ends[0] is None or ends[1] is None or ends[0][0][1] == ends[1][0][1]:
-                continue
-            (start, start_gap), (end, end_gap) = ends[0], ends[1]
-            # A handshake is many messages; one arrow tells it as well.
-            if end[0] < start[0] - 0.01 or (not link.failure and any(abs(x - start[0]) < 36 for x in drawn)):
-                continue
-            drawn += [start[0], end[0]]
-            self._arrow(_towards(start, end, start_gap), _towards(end, start, end_gap), link.failure)
+            if not link.failure and (ends := self._ends(position, link.cause, link.effect)):
+                crowded = any(abs(x - each) < 36 for x, _ in ends for each in self._arrow_xs)
+                if not crowded and not any(piece.meets(each) for piece in _pieces(*ends) for each in self._keep_clear):
+                    self._arrow(*ends, failure=False)
 
     def draw_captions(self, roles: tuple[str, ...], bars: list[Rect]) -> None:
-        """Beside or above each marker where there is room. Only a cause may cover a bar, or be cut short."""
-        focus = self.plan.focus
+        """Beside or above each marker where there is room. Only a cause may cover bars, or be cut short."""
+        plan = self.plan
         chosen = [each for each in self.placed if each[0].role in roles]
-        chosen.sort(key=lambda each: not each[0].attempt or self.plan.position(each[0].attempt) != focus)
+        chosen.sort(key=lambda each: not each[0].attempt or plan.position(each[0].attempt) != plan.focus)
         for marker, badge, row in chosen:
             words = "exited with status 0" if marker.role == "ok" else marker.caption
-            tries = [(bars, 1.0), ([], 1.0), ([], 0.4)] if marker.role == "cause" else [(bars, 1.0)]
-            for obstacles, least in tries:
-                if self._caption(words, marker.role, badge, row, obstacles, least):
+            beside, above = row.middle, badge.y - SMALL.height / 2 - 1
+            tries = [(beside, bars, 1.0)] + [(above, bars, 1.0)] * (above - SMALL.height / 2 >= row.top - 3)
+            if marker.role == "cause":
+                # On another attempt's bars it would seem to be about that attempt.
+                others = [bar for bar in bars if not self._belongs(bar, marker)]
+                above, below = above - 2, badge.bottom + SMALL.height / 2 + 3
+                tries += [
+                    (beside, others, 1),
+                    (above, bars, 1),
+                    (below, bars, 1),
+                    (beside, others, 0.5),
+                    (beside, [], 0.3),
+                ]
+            for number, (middle, obstacles, least) in enumerate(tries):
+                backed = marker.role == "cause" and (obstacles is not bars or number > 1)
+                if self._caption(words, marker.role, badge, middle, obstacles, least, backed):
                     break
+
+    def _belongs(self, bar: Rect, marker: Marker) -> bool:
+        if marker.attempt is None:
+            return True
+        position = self.plan.position(marker.attempt)
+        return bool(
+            self.plan.start_places[position] <= self.frame.place(bar.centre[0]) <= self.plan.end_places[position]
+        )
+
+    def _clock_known(self, position: int) -> bool:
+        host = int(self.plan.hosts[position])
+        return host >= 0 and self.plan.case.hosts[host].clock.basis != "unknown"
 
     def _lane(self, marker: Marker) -> Lane:
         if marker.attempt is None:
@@ -92,12 +130,22 @@ class Badges:
         self.scene.front.append(Badge(rect, marker.number, marker.role))
         self.scene.keys.add(f"role:{marker.role}")
         self.labels.reserve(rect)
+        self._keep_clear.append(rect.grown(-3, -3))
         self.placed.append((marker, rect, row))
 
         def tip() -> str:
             return f"{marker.number}. {marker.caption}\n{line_tip(marker.line, self.display)}"
 
         self.scene.spots.append(Spot(rect, tip, marker.line, marker.attempt.index if marker.attempt else None))
+
+    def _ends(self, position: int, cause: Line, effect: Line) -> tuple[Point, Point] | None:
+        first, second = (self._end(line, self.plan.detail(position).lane_of(line)) for line in (cause, effect))
+        if first is None or second is None:
+            return None
+        (start, start_gap), (end, end_gap) = first, second
+        if start[1] == end[1] or end[0] < start[0] - 0.01:
+            return None
+        return _towards(start, end, start_gap), _towards(end, start, end_gap)
 
     def _end(self, line: Line, lane: Lane) -> tuple[Point, float] | None:
         """Where an arrow meets a line, and how far short of that it stops."""
@@ -107,51 +155,57 @@ class Badges:
         x, row = self.frame.x(self.plan.place(line)), self.lanes.rows.get(lane)
         return ((x, row.middle), row.bar / 2) if row and self.frame.shows(x) else None
 
-    def _arrow(self, start: Point, end: Point, failure: bool) -> None:
+    def _arrow(self, start: Point, end: Point, *, failure: bool) -> None:
         ink, width = ("bad", 1.6) if failure else ("muted", 1.0)
         self.scene.back.append(Stroke((start, end), ink, width, dashed=not failure, arrow=True))
         self.scene.keys.add("failure" if failure else "message")
-        pieces = 1 if abs(end[0] - start[0]) < 6 else max(int(abs(end[1] - start[1]) // 10), 1)
-        across, down = (end[0] - start[0]) / pieces, (end[1] - start[1]) / pieces
-        for piece in range(pieces):
-            x, y = start[0] + across * piece, start[1] + down * piece
-            self.labels.reserve(Rect(min(x, x + across) - 1, min(y, y + down), abs(across) + 2, abs(down)))
+        self._arrow_xs += [start[0], end[0]]
+        for piece in _pieces(start, end):
+            self.labels.reserve(piece)
 
-    def _caption(self, words: str, role: str, badge: Rect, row: Row, obstacles: list[Rect], least: float) -> bool:
-        lettering, frame = self.labels.lettering, self.frame
-        style = SMALL_BOLD if role in ("cause", "ok") else SMALL
-        shown = lettering.shown(words)
-        full = lettering.measure(shown, style)
-        pad = 5 if role == "cause" else 0
-        x = badge.centre[0]
-        above = badge.y - style.height / 2 - 1
-        # Each place: the height of the text, and the points that it may start at or end at.
-        places = [(row.middle, badge.right + 5, badge.x - 5)]
-        if above - style.height / 2 >= row.top - 3:
-            places.append((above, badge.x, badge.right))
-        for middle, start, end in places:
-            strip = Rect(frame.left, middle - style.height / 2, self.scene.width - 4 - frame.left, style.height)
-            for left, right in self.labels.free_stretches(strip, obstacles):
-                if left <= start and right - start >= full * least + 2 * pad:
-                    text = lettering.text(
-                        lettering.elide(shown, style, right - start - 2 * pad), style, "", start + pad, middle
-                    )
-                elif right >= end and end - left >= full * least + 2 * pad:
-                    text = lettering.text(
-                        lettering.elide(shown, style, end - left - 2 * pad), style, "", end - pad, middle, 1
-                    )
-                elif middle == above and left <= x <= right and right - left >= full + 2 * pad:
-                    text = lettering.text(
-                        shown, style, "", min(max(x - full / 2, left + pad), right - full - pad), middle
-                    )
-                else:
-                    continue
-                if pad and not obstacles:
-                    self.scene.front.append(Box(text.rect.grown(pad, 1.5), "bad_wash", None, 4))
-                self.labels.add(text._replace(ink=_INKS[role]))
-                self.labels.reserve(text.rect.grown(pad))
-                return True
+    def _caption(
+        self, words: str, role: str, badge: Rect, middle: float, obstacles: list[Rect], least: float, backed: bool
+    ) -> bool:
+        """At height `middle`, with at least the share `least` of its words."""
+        lettering, style = self.labels.lettering, SMALL_BOLD if role in ("cause", "ok") else SMALL
+        strip = Rect(self.frame.left, middle - style.height / 2, self.scene.width - 4 - self.frame.left, style.height)
+        if strip.y < ATTEMPT_ROW or strip.bottom > self.lanes.bottom - 2:
+            return False
+        shown, pad = lettering.shown(words), 5 * backed
+        full = lettering.measure(shown, style) + 2 * pad
+        beside = badge.holds(badge.x, middle)
+        start, end = (badge.right + 5, badge.x - 5) if beside else (badge.x, badge.right)
+        for left, right in self.labels.free_stretches(strip, obstacles)[::-1]:
+            if left <= start and right - start >= full * least:
+                x, room = start, right - start
+            elif right >= end and end - left >= full * least:
+                x, room = max(end - full, left), end - left
+            elif not beside and left <= badge.centre[0] <= right and right - left >= full:
+                x, room = min(max(badge.centre[0] - full / 2, left), right - full), full
+            else:
+                continue
+            text = lettering.text(
+                lettering.elide(shown, style, room - 2 * pad + 0.01), style, _INKS[role], x + pad, middle
+            )
+            if backed:
+                self.scene.front.append(Box(text.rect.grown(pad, 1.5), "bad_wash", None, 4))
+            self.labels.add(text)
+            self.labels.reserve(text.rect.grown(pad))
+            self._keep_clear.append(text.rect.grown(pad))
+            return True
         return False
+
+
+def _together(one: Line, other: Line) -> bool:
+    return one.log is other.log and one.time == other.time
+
+
+def _pieces(start: Point, end: Point) -> list[Rect]:
+    """Small rectangles that cover a line."""
+    count = 1 if abs(end[0] - start[0]) < 6 else max(int(abs(end[1] - start[1]) // 6), 1)
+    across, down = (end[0] - start[0]) / count, (end[1] - start[1]) / count
+    corners = ((start[0] + across * piece, start[1] + down * piece) for piece in range(count))
+    return [Rect(min(x, x + across) - 1, min(y, y + down), abs(across) + 2, abs(down)) for x, y in corners]
 
 
 def _towards(start: Point, end: Point, distance: float) -> Point:

@@ -166,8 +166,12 @@ def _job_bars(attempt: Attempt) -> Iterator[Bar]:
 def _process(attempt: Attempt, lane: Lane, pid: int | None, first: Line, last: Line) -> list[Bar]:
     starts = [each.line for each in attempt.milestones if each.kind == f"{lane.kind}-started"]
     ends = [each.line for each in attempt.milestones if each.kind == f"{lane.kind}-ended"]
-    end = ends[-1] if ends and ends[-1].time > last.time else last
-    start = starts[0] if starts and starts[0].time < first.time else first
+    end: Edge = ends[-1] if ends and ends[-1].time > last.time else last
+    start: Edge = starts[0] if starts and starts[0].time < first.time else first
+    # An attempt is its shadow's life, so within their first and last second the two agree.
+    if lane.kind == "shadow":
+        start = "start" if _time(attempt, start) == attempt.start else start
+        end = "end" if _time(attempt, end) == attempt.end else end
     return [Bar(lane, "process", start, end, f"pid {pid}" if pid else "", open_end=not ends and attempt.end is None)]
 
 

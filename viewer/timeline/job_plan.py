@@ -12,7 +12,7 @@ from viewer.case import OUTCOMES
 from viewer.timeline.axis import Axis, Floats, build_axis, fold
 from viewer.timeline.bars import Detail, detail_of
 from viewer.timeline.markers import Marker, attempt_rows, endings, markers, telling_attempts
-from viewer.timeline.order import causal_order
+from viewer.timeline.order import causal_order, must_follow
 
 if TYPE_CHECKING:
     from viewer.case import Attempt, Job, Line, Link, Milestone
@@ -116,6 +116,9 @@ class JobPlan:
         links.sort(key=lambda link: (not link.failure, link.effect.log.kind == "events"))
         return [link for at, link in enumerate(links[:_MOST_ARROWS]) if all(link.cause != e.cause for e in links[:at])]
 
+    def markers_of(self, position: int) -> list[Marker]:
+        return [each for each in self.markers if each.attempt and self.position(each.attempt) == position]
+
     def _milestones_between(self, span: tuple[float, float] | None) -> list[Milestone] | None:
         if len(self.job.attempts) > _MOST_WITH_MILESTONES:
             return None
@@ -154,14 +157,14 @@ class JobPlan:
         edges = [
             edge for bar in detail.bars for edge in (bar.start, bar.end) if not isinstance(edge, str | float | int)
         ]
-        marked = [each.line for each in self.markers if each.attempt and self.position(each.attempt) == position]
+        marked = [each.line for each in self.markers_of(position)]
         lines = detail.attempt.lines
-        found = list(dict.fromkeys([*edges, *(line for link in links for line in link), *marked]))
+        found = list(dict.fromkeys([*edges, *(line for link in links for line in link), *marked, *detail.ticks]))
         found.sort(key=lambda line: lines.position(line) or 0)
         # The job's own bars must follow each other, and the markers must count up from left to right.
         job_edges = [bar.end for bar in detail.bars if bar.lane.kind == "job" and bar.end in found]
         chains = [pair for chain in (marked, job_edges) for pair in pairwise(chain)]
-        return causal_order(found, links, chains)  # type: ignore[arg-type]
+        return causal_order(found, links + must_follow(detail.attempt, found), chains)  # type: ignore[arg-type]
 
     def _lay_axis(self, width: float, to_scale: bool) -> Axis:
         count = len(self)

@@ -81,8 +81,10 @@ class _JobDrawing:
         badges = Badges(self.labels, plan, self.lanes, frame, self.display)
         badges.draw_markers()
         for position in plan.opened:
-            badges.draw_arrows(position)
+            badges.draw_failures(position)
         badges.draw_captions(("cause",), self.bars)
+        for position in plan.opened:
+            badges.draw_messages(position)
         for write in self.bar_labels:
             write()
         for position in positions:

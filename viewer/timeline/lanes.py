@@ -120,7 +120,7 @@ class Lanes:
         detail = plan.detail(position)
         attempt = detail.attempt
         needed = {bar.lane for bar in detail.bars if bar.lane.kind not in ("schedd", "startd")}
-        marked = (each.line for each in plan.markers if each.attempt and each.attempt.index == attempt.index)
+        marked = (each.line for each in plan.markers_of(position))
         needed |= {detail.lane_of(line) for line in marked}
         failures = (line for link in plan.arrows(position) if link.failure for line in (link.cause, link.effect))
         needed |= {detail.lane_of(line) for line in failures}

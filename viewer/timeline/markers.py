@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from viewer.timeline.bars import first_line
-from viewer.timeline.order import causal_order
+from viewer.timeline.order import causal_order, must_follow
 
 if TYPE_CHECKING:
     from viewer.case import Attempt, Finding, Job, Line
@@ -17,6 +17,7 @@ Role = Literal["cause", "consequence", "note", "ok"]
 
 _FEW_ATTEMPTS = 4
 _MOST_KINDS = 6
+_LEADS_TO = {("ok", "cause"), ("cause", "consequence")}
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,9 @@ def _of_attempt(attempt: Attempt) -> list[Marker]:
     found = [marker for finding in attempt.findings if (marker := _of_finding(finding, attempt))]
     if (good_end := _good_end(attempt)) and all(marker.line != good_end.line for marker in found):
         found.insert(0, good_end)
-    links = [(link.cause, link.effect) for link in attempt.links]
-    lines = causal_order([marker.line for marker in found] + [line for link in links for line in link], links)
+    lines = [marker.line for marker in found] + [line for link in attempt.links for line in (link.cause, link.effect)]
+    story = [(a.line, b.line) for a in found for b in found if (a.role, b.role) in _LEADS_TO]
+    lines = causal_order(lines, must_follow(attempt, lines), story)
     return sorted(found, key=lambda marker: lines.index(marker.line))
 
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from viewer.case import Line
+    from viewer.case import Attempt, Line
 
     Pair = tuple[Line, Line]
+
+_PARENTS = {"shadow": "schedd", "starter": "startd"}
 
 
 def causal_order(lines: Iterable[Line], links: Iterable[Pair], wishes: Iterable[Pair] = ()) -> list[Line]:
@@ -22,6 +24,17 @@ def causal_order(lines: Iterable[Line], links: Iterable[Pair], wishes: Iterable[
     for _, same_stamp in groupby(sorted(dict.fromkeys(lines), key=lambda line: line.time), lambda line: line.time):
         ordered += _untie(list(same_stamp), causes, wished)
     return ordered
+
+
+def must_follow(attempt: Attempt, lines: Sequence[Line]) -> list[Pair]:
+    """The attempt's links, and that a daemon writes only between its parent starting it and seeing it end."""
+    pairs = [(link.cause, link.effect) for link in attempt.links]
+    for step in attempt.milestones:
+        daemon, _, change = step.kind.partition("-")
+        if _PARENTS.get(daemon) == step.line.log.kind and step.line in lines:
+            own = [line for line in lines if line.log.kind == daemon and line.time == step.time]
+            pairs += [(step.line, line) if change == "started" else (line, step.line) for line in own]
+    return pairs
 
 
 def _by_second(pairs: Iterable[Pair]) -> dict[Line, list[Line]]:

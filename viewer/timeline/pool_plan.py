@@ -19,6 +19,7 @@ Indices = NDArray[np.intp]
 
 # The axis is laid out once, for this width, and stretched.
 _NOMINAL_WIDTH = 1000
+_PACKED_AT_ONCE = 512
 _NOT_FAILURES = (-1, OUTCOMES.index("completed"), OUTCOMES.index("removed"))
 
 
@@ -47,27 +48,30 @@ class PoolPlan:
         self.failed = ~np.isin(self.outcomes, _NOT_FAILURES)
         self.failures: Indices = np.bincount(self.lanes[self.failed], minlength=len(self.hosts))
         self.attempts: Indices = np.diff(self.lane_starts)
-        self._tiers: dict[int, Indices] = {}
 
     def name(self, lane: int) -> str:
         host = self.hosts[lane]
         return host.name if host else "host not named"
 
-    def tiers(self, lane: int) -> Indices:
-        """For each attempt of a lane, the lowest tier in which it overlaps no other: a host has many slots."""
-        if lane not in self._tiers:
-            its = slice(self.lane_starts[lane], self.lane_starts[lane + 1])
-            busy: list[tuple[float, int]] = []
-            free: list[int] = []
-            tiers = []
-            for start, end in zip(self.start_places[its].tolist(), self.end_places[its].tolist(), strict=True):
-                while busy and busy[0][0] <= start:
-                    heapq.heappush(free, heapq.heappop(busy)[1])
-                tiers.append(heapq.heappop(free) if free else len(busy))
-                # An attempt of no length still needs a tier to itself.
-                heapq.heappush(busy, (max(end, start + 1e-12), tiers[-1]))
-            self._tiers[lane] = np.array(tiers, np.intp)
-        return self._tiers[lane]
+    def tiers(self, lane: int, wanted: Indices) -> Indices:
+        """For some attempts of a lane, the lowest tier in which each overlaps no other: a host has many slots.
+
+        Packing starts at a fixed block before the view, so that bars keep their tiers while the view moves.
+        """
+        low, last = int(self.lane_starts[lane]), int(wanted[-1])
+        origin = low + max(last - low - len(wanted), 0) // _PACKED_AT_ONCE * _PACKED_AT_ONCE
+        running = low + np.flatnonzero(self.end_places[low:origin] >= self.start_places[origin])
+        packed = np.union1d(np.concatenate((running, np.arange(origin, last + 1))), wanted)
+        busy: list[tuple[float, int]] = []
+        free: list[int] = []
+        tiers = []
+        for start, end in zip(self.start_places[packed].tolist(), self.end_places[packed].tolist(), strict=True):
+            while busy and busy[0][0] <= start:
+                heapq.heappush(free, heapq.heappop(busy)[1])
+            tiers.append(heapq.heappop(free) if free else len(busy))
+            # An attempt of no length still needs a tier to itself.
+            heapq.heappush(busy, (max(end, start + 1e-12), tiers[-1]))
+        return np.array(tiers, np.intp)[np.searchsorted(packed, wanted)]
 
 
 def _natural(name: str) -> list[str]:

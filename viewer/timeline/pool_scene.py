@@ -200,7 +200,7 @@ def _bars(labels: Labels, plan: PoolPlan, lanes: PoolLanes, frame: Frame, shown:
     if lanes.lane_height < 8:
         return False
     by_lane = {lane: shown[plan.lanes[shown] == lane] for lane in np.unique(plan.lanes[shown]).tolist()}
-    tiers = {lane: plan.tiers(lane)[its - plan.lane_starts[lane]] for lane, its in by_lane.items()}
+    tiers = {lane: plan.tiers(lane, its) for lane, its in by_lane.items()}
     room = lanes.lane_height - min(lanes.lane_height / 4, 8)
     if any(room / (each.max() + 1) < 3 for each in tiers.values()):
         return False
