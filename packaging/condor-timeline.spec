@@ -18,6 +18,8 @@ PROGRAMS = [
     ("CondorTimeline", "Condor Timeline", False),
     ("condor-timeline", "Condor Timeline command line", True),
 ]
+# Shipped as source files outside the programs, so that a user can replace them.
+LGPL_MODULES = ["bcj", "inflate64", "multivolumefile", "py7zr", "pyppmd"]
 # Optional imports of our libraries, which we never reach.
 UNUSED_MODULES = "PySide6.QtNetwork hypothesis mypy pygments pytest rich setuptools ssl tkinter".split()
 UNUSED_FILES = re.compile(
@@ -51,6 +53,7 @@ analysis = Analysis(
     ],
     hiddenimports=[*our_modules(), "viewer.parsing._kernel"],
     excludes=UNUSED_MODULES,
+    module_collection_mode=dict.fromkeys(LGPL_MODULES, "py"),
 )
 binaries, datas = used(analysis.binaries), used(analysis.datas)
 

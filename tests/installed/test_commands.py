@@ -8,12 +8,22 @@ import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
+import py7zr
 import pytest
 from PySide6.QtGui import QImage
 
-from tests.installed.installation import ROOT, TIME_LIMIT_S, users_environment
+from tests.installed.installation import ROOT, TIME_LIMIT_S, files_in, users_environment
+from tests.sources.containers import ARCHIVERS, mail, outlook_message, seven_zipped, zipped
 
 LINUX_SCORES = ROOT / "build" / "linux-scores"
+# Each needs a library that is imported only when such a file is met.
+CONTAINERS = {
+    **{kind: ARCHIVERS[kind] for kind in ("zip", "tar.gz", "tar.bz2", "tar.xz", "7z")},
+    "ppmd.7z": lambda files: seven_zipped(files, filters=[{"id": py7zr.FILTER_PPMD}]),
+    "zstd.7z": lambda files: seven_zipped(files, filters=[{"id": py7zr.FILTER_ZSTD}]),
+    "eml": lambda files: mail("<p>See the logs.</p>", attachments={"logs.zip": zipped(files)}, subtype="html"),
+    "msg": lambda files: outlook_message("See the logs.", {"logs.zip": zipped(files)}),
+}
 
 
 def verdicts(result):
@@ -73,10 +83,17 @@ def test_it_writes_a_post_that_opens_to_the_same_diagnosis(installed, folder, ex
         assert all(attempts == example_verdicts[job] for job, attempts in reopened.items()), name
 
 
-@pytest.mark.parametrize("kind", ["zip", "gztar", "bztar", "xztar"])
-def test_it_reads_archives(installed, folder, example_verdicts, kind):
-    archive = shutil.make_archive(folder / "logs", kind, installed.example)
-    assert verdicts(installed.explain(archive)) == example_verdicts
+@pytest.mark.parametrize("kind", CONTAINERS)
+def test_it_reads_archives_and_mail(installed, folder, example_verdicts, kind):
+    files = {name: (installed.example / name).read_bytes() for name in sorted(files_in(installed.example))}
+    (folder / f"logs.{kind}").write_bytes(CONTAINERS[kind](files))
+    assert verdicts(installed.explain(folder / f"logs.{kind}")) == example_verdicts
+
+
+def test_it_guesses_a_code_page(installed, folder):
+    message = "12/25/26 03:50:00 Не удаётся найти указанный файл. Системе не удалось найти указанный путь.\n"
+    (folder / "ShadowLog").write_bytes((installed.example / "submit/ShadowLog").read_bytes() + message.encode("cp1251"))
+    assert "cp1251" in str(installed.explain(folder)["files"])
 
 
 def test_it_reads_a_path_of_over_260_characters(installed, folder, example_verdicts):

@@ -55,7 +55,7 @@ def test_an_upgrade_waits_for_the_program_stays_in_place_and_spares_the_users_fi
     installed = install(f"/AllUsers /D={folder}", MACHINE)
     try:
         assert installed.folder == folder
-        own = {"notes.txt", "_internal/viewer/bundled/rules/mine.txt"}
+        own = {"notes.txt", "_internal/viewer/mine.txt"}
         for name in own:
             (folder / name).write_text("mine", encoding="ascii")
         (folder / "THIRD-PARTY-LICENSES.txt").write_text("old", encoding="ascii")
