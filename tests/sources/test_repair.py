@@ -57,6 +57,8 @@ def test_each_record_points_at_a_line_that_has_its_time(lines, harm, seed):
         SHADOW_LOG + "Caught signal 11: si_code=1\nStack dump for process 47 at timestamp 1798189201 (1 frames)\n",
         SHADOW_LOG + AT + "Analysis:\n\nThe Requirements expression is\n\n-----  --------\n[0] 0\n" + AT + "next\n",
         SHADOW_LOG + AT + "Cannot open C:\\new\\temp\\_condor_stdout\nPath does not exist.\n" + AT + "next\n",
+        SHADOW_LOG + f"{AT}(12.0) (4711): [diagnostic log] >>> {AT}(pid:815) quoted from the starter\n",
+        SHADOW_LOG + f"{AT}(12.0) (4711): [diagnostic log] >>> 2026-12-25 12:00:42 (pid:815) quoted\n",
         "1798189201.250 (pid:7) one\n(1798189202) two\n",
     ],
 )
@@ -149,6 +151,12 @@ def test_a_log_that_was_reflowed_as_one_paragraph(text):
         for width in range(60, 90):
             flowed = textwrap.fill(" ".join(log.split()), width, break_long_words=False, break_on_hyphens=False)
             assert words(text(flowed)) == words(log), width
+
+
+def test_a_starters_line_that_a_shadow_quotes_stays_in_its_record(text):
+    line = f"{AT}(12.0) (4711): [diagnostic log] >>> 12/25/26 12:00:42 (pid:815) Failed to transfer files"
+    for cut in (line.index(" >>>"), line.index(" 12/25"), line.index(" 12:00")):
+        assert text(f"{line[:cut]}\n{line[cut + 1 :]}\n" * 3) == f"{line}\n" * 3
 
 
 def test_a_word_cut_at_the_edge_among_lines_wrapped_at_blanks(text):

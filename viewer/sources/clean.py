@@ -20,10 +20,13 @@ _ODD_IN_EVENT_LOG = re.compile(
 )
 _RUN_ON = re.compile(rf"{_EVENT}(?!{_NO_RUN_ON})".encode())
 # From the first colon of a time, so that the search can skip ahead. A record's own time is near its line's start.
-_LATER_TIME = re.compile(rb":\d\d:\d\d(?<=[^\n]{22})(?<!touched \d\d/\d\d \d\d:\d\d:\d\d)(?=[ .(Z])")
+_LATER_TIME = re.compile(
+    rb":\d\d:\d\d(?<=[^\n]{22})(?<!touched \d\d/\d\d \d\d:\d\d:\d\d)(?<!>>> \d\d/\d\d/\d\d \d\d:\d\d:\d\d)(?=[ .(Z])"
+)
 _LATER_EVENT = re.compile(rb"\) \d(?<=\.\d\d\d\) \d)(?<=[^\n]{30})")
 _ESCAPED = re.compile(rb"&(?:lt|gt|quot|nbsp|#\d+);|\\(?:[<*]|n(?:\\t|\.\.\.|\d))")
 _MARKUP = re.compile(rb"<(?:br\b|http|mailto:)")
+_CUT_QUOTE = re.compile(rb"\] >>>\r?\n")
 _TYPESET = re.compile("[Â\u00a0\u200b\u2013\u2026\u201c\u2028\ufeff]")
 _FIRST_DATES = re.compile(rb"(\d+/\d+)\S* [^\n]*\n(\d+/\d+)")
 _QUEUE_LOG = re.compile(rb"(?:10[1-7] [^\n(][^\n]*\n|10[56] ?\r?\n){3}|107 \d+ CreationTimestamp ")
@@ -59,7 +62,7 @@ def is_clean_log(block: bytes) -> bool:
         or _LATER_EVENT.search(block)
     ):
         return False
-    if b"<" in block and _MARKUP.search(block):
+    if _MARKUP.search(block) or _CUT_QUOTE.search(block):
         return False
     return not _has_foreign_characters(block) and not ((b";" in block or b"\\" in block) and _is_escaped(block))
 

@@ -112,6 +112,8 @@ def _value(written: str, *, old: bool) -> Value:
         if old:
             return text.replace('\\"', '"')
         return _ESCAPE.sub(lambda escape: {"n": "\n", "t": "\t"}.get(escape[1], escape[1]), text)
+    if old and written.startswith("["):
+        return next(_Brackets().feed(written, 0), Expression(written))
     if written.lower() in ("true", "false"):
         return written.lower() == "true"
     return number(written) if written[-1:].isdigit() else Expression(written)

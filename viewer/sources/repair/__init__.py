@@ -19,7 +19,7 @@ from viewer.sources.spool import Spool
 from viewer.sources.stamps import FIELD
 from viewer.wording import count
 
-_WHOLE = 512 << 10
+_WHOLE = 256 << 10
 _BLOCK = 128 << 10
 # A job's folder is full of text that is no log. Each of these starts with a character that a search can skip to.
 _SIGNS = [

@@ -10,6 +10,7 @@ from viewer.sources.repair.wrapping import Wrapping
 
 _LOOK_AHEAD = 60
 _MAX_JOINED = 100_000
+_OWN_PREFIX = re.compile(r"(?: \([^)]*\))* \([\d?]+\.[\d?]+\) \(")
 _DECORATION = re.compile(r"^[\s`~*#=>-]+|[\s`~*#=<-]+$")
 
 
@@ -82,7 +83,9 @@ class _Assembly:
 
     def _take(self, position: int) -> int:
         line = self._lines[position]
-        if line.kind and not self._only_looks_stamped(position):
+        if line.kind and self._only_looks_stamped(position):
+            self._join(self._lines[position - 1], line)
+        elif line.kind:
             self._start_record(line)
         elif not line.text.strip() or (
             self._record and self._takes_more and self._continue_record(position, self._record)
@@ -104,8 +107,15 @@ class _Assembly:
         line, record = self._lines[position], self._record
         if not record or not self._takes_more or line.kind == "event":
             return False
-        if self._stretches[-1].lines[-1].text[-30:].rstrip().endswith("Log last touched"):
-            return "(" not in line.text[line.stamp[1] : line.stamp[1] + 2]
+        before = self._stretches[-1].lines[-1].text[-30:].rstrip()
+        if phrases.QUOTES_A_TIME.search(before):
+            # Either can also be the end of its line, and then the shadow's own next record follows.
+            return not _OWN_PREFIX.match(line.text, line.stamp[1]) and (
+                before[-1] == ">" or line.written.count("/") == 1
+            )
+        if before.endswith("[diagnostic log]") and line.margin.endswith(">>> "):
+            line.text = ">>> " + line.text
+            return True
         other_form = _form(line.written) != _form(record.written)
         above = self._lines[position - 1]
         unlike = other_form and (line.written[0].isalpha() or ":" not in line.written) and "(" not in line.text[:30]
@@ -247,7 +257,6 @@ class _Assembly:
             )
         if not own:
             return self._join(above, line)
-        line.kind = ""
         self._add(line)
         return True
 

@@ -68,7 +68,8 @@ def _records(line: Line, dates: set[str], *, in_event: bool) -> Iterator[Line]:
 def _daemon_stamps(line: Line, dates: set[str]) -> Iterator[tuple[int, int]]:
     text, done = line.text, line.stamp[1]
     if line.kind and ":" not in line.written:
-        yield from (epoch.span(1) for epoch in _EPOCH.finditer(text, done))
+        epochs = _EPOCH.finditer(text, done)
+        yield from (epoch.span(1) for epoch in epochs if not text.endswith(">>> ", 0, epoch.start()))
         return
     latest = seconds_of_day(line.written)
     for time in _TIME.finditer(text, done):
@@ -77,7 +78,7 @@ def _daemon_stamps(line: Line, dates: set[str]) -> Iterator[tuple[int, int]]:
         known = [before[-size:] for size in range(11, 3, -1) if before[-size:] in dates]
         date = known[0] if known else found[0] if (found := _DATE.search(before)) else ""
         start, now = time.start() - len(date), seconds_of_day(time[0]) or 0
-        if not date or not NATIVE.fullmatch(date + time[0]) or before.endswith("touched " + date):
+        if not date or not NATIVE.fullmatch(date + time[0]) or phrases.QUOTES_A_TIME.search(before[: -len(date)]):
             continue
         follows = known and (latest is None or now >= latest - 2) and not _BEFORE_A_DATE.search(before[: -len(date)])
         if _FIELD.match(text, time.end()) or follows:

@@ -132,6 +132,8 @@ def _record_start(line: Line, record: Line | None, above: Line, following: str, 
 
 def _is_message(margin: str, parts: frozenset[str], record: Line, rest: str) -> bool:
     """Whether what looks like a margin and a stamp is only a part of the record above."""
+    if "log] >>>" in margin:
+        return True
     if record.kind == "event" and margin == record.margin + "\t":
         return True
     if not rest.strip(" \"'") and margin != record.margin:

@@ -55,10 +55,12 @@ HEADERLESS = re.compile(
 """What daemons write without a header."""
 WHOLE_MESSAGE = re.compile(r"(?:in file \S+\.(?:C|cpp|c|h)|EXITING WITH STATUS \d+|was (?:ACCEPTED|REFUSED))$")
 SENTENCE = re.compile(r"[A-Za-z][a-z',]*(?: [a-z',]+){2}")
+QUOTES_A_TIME = re.compile(r"(?:Log last touched|\[diagnostic log\] >>>) ?$")
+"""What HTCondor writes before a time that starts no record. With the second, a shadow quotes its starter's log."""
 ANNOUNCES_TEXT = re.compile(r"(?::|[Aa]nalysis\W*)\s*$")
 
 ELISION = re.compile(
-    r"\s*(?:[\[(<{]? ?(?:\.[. ]{1,20}|:|⋮)[\])>}]?|--(?: [\w ]{1,12})?|@@ .* @@.*|--More--.*|\^{3}.*"
+    r"\s*(?!\s)(?:[\[(<{]? ?(?:\.[. ]{1,20}|:|⋮)[\])>}]?|--(?: [\w ]{1,12})?|@@ .* @@.*|--More--.*|\^{3}.*"
     r"|[\[(<.* -]{1,8}[^\n]{0,40}\b(?i:snip\w*|cut|omitted|skipp\w+|truncated|removed|deleted|repeat\w*|more|etc|later)"
     r"\b[^\n]{0,40}[\])>.*-])\s*$"
 )
