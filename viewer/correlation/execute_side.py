@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from viewer.correlation.columns import combined, either
+from viewer.correlation.columns import combined, either, pick
 from viewer.correlation.hosts import Hosts
 from viewer.correlation.spans import join_in_order
 from viewer.correlation.submit_side import Sightings, blank, merge
@@ -20,14 +20,16 @@ def execute_side(
     slots, starters = _from_startd(told["startd"]), _from_starters(told["starter"])
     where = {"startd": np.arange(len(slots))}
     partner = np.full(len(starters), -1)
-    for key in ("job", "starter_pid"):
+    for key in ("starter_pid", "job"):
         if (partner >= 0).all():
             break
         free = np.ones(len(slots) + 1, bool)
         free[partner] = False
         theirs = np.where(free[:-1], combined(slots.machine, getattr(slots, key)), -1)
         mine = np.where(partner < 0, combined(starters.machine, getattr(starters, key)), -1)
-        partner = either(partner, join_in_order(slots.spans(theirs), starters.spans(mine), 30 if key != "job" else 3))
+        found = join_in_order(slots.spans(theirs), starters.spans(mine), 3)
+        job = pick(slots.job, found)
+        partner = either(partner, np.where((job == starters.job) | (job < 0) | (starters.job < 0), found, -1))
     # The startd's line about a starter's end names no slot, so the starter's own word for its pid is better.
     paired = (partner >= 0) & (starters.starter_pid >= 0)
     slots.starter_pid[partner[paired]] = starters.starter_pid[paired]
@@ -50,7 +52,7 @@ def _from_starters(told: Testimony) -> Sightings:
     runs = told.runs
     seen = blank(runs.job.copy(), runs.start.copy(), runs.end.copy())
     seen.machine, seen.starter_pid = runs.host.copy(), runs.pid.copy()
-    seen.closed = told.has(Fact.EXITING, Fact.FATAL)
+    seen.closed = told.has(Fact.EXITING, Fact.FATAL, Fact.WRAPPER_FAILED)
     seen.shadow_socket = told.socket(told.first(Fact.PEER))
     seen.starter_socket = told.socket(told.first(Fact.SOCKET))
     seen.executed = told.time(told.first(Fact.JOB_NAMED, Fact.PROGRAM_STARTED))

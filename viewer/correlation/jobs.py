@@ -69,7 +69,7 @@ def state_changes(told: Mapping[str, Testimony], keys: Column) -> tuple[Column, 
     jobs, times, finals = [], [], []
     for kind in ("dagman", "schedd", "history", "events"):
         facts = told[kind].stating(*_FINAL_AFTER)
-        facts = facts[told[kind].owner[facts] < 0]
+        facts = facts[(told[kind].owner[facts] < 0) | (told[kind].kinds(facts) == Fact.REMOVED)]
         job = position_in(keys, told[kind].job(facts))
         # DAGMan's times are late, so it speaks only where no event log does.
         late = 1e10 if kind == "dagman" and told["events"].streams else 0

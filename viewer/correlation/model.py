@@ -83,6 +83,8 @@ class Attempts(Table):
     end: Column
     """Its last line, whether or not that ends it."""
     ended: Column
+    closed: Column
+    """A line shows when it ended."""
     outcome: Column
     shadow_pid: Column
     starter_pid: Column

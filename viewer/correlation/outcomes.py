@@ -14,6 +14,7 @@ from viewer.parsing.vocabulary import Fact
 
 EVENT_LOGS = ("events", "history", "dagman")
 SUBMIT_LOGS = ("shadow", "schedd", *EVENT_LOGS)
+_SHADOW_GONE = (Fact.SHADOW_ENDED, Fact.EXITING, Fact.FATAL)
 _JOB_POLICY, _OUT_OF_RESOURCES = 3, 34
 
 
@@ -78,6 +79,7 @@ def conclude(
             seen.start,
             seen.end,
             ended,
+            seen.closed,
             outcome.astype(np.int8),
             seen.shadow_pid,
             seen.starter_pid,
@@ -91,6 +93,7 @@ def _program_ending(said: _Said, starter: Testimony, ran_again: Column) -> tuple
     ended, shutdown = starter.last(Fact.PROGRAM_ENDED), starter.first(Fact.SHUTDOWN)
     # Once a shutdown has been asked for, no exit counts; a self-checkpointing job exits and is started again.
     by_itself = (ended > starter.last(Fact.PROGRAM_STARTED)) & ((shutdown < 0) | (ended < shutdown))
+    by_itself &= ~starter.has(Fact.WRAPPER_FAILED)
     reported = (Fact.TERMINATED, Fact.REQUEUED)
     values = [
         _known(
@@ -122,16 +125,19 @@ def _outcome(said: _Said, seen: Sightings, finished: Column) -> Column:
     fatal = (status == 4) | (status == 44) | said.has(EVENT_LOGS, Fact.EXCEPTION) | said.has(("shadow",), Fact.FATAL)
     evicted = np.isin(status, (101, 107, 116)) | said.has(SUBMIT_LOGS, Fact.EVICTED, Fact.REQUEUED)
     evicted |= said.has(("shadow",), Fact.RESULT_UNDELIVERED) & seen.closed
+    # A removal that comes just after an attempt has failed is the job's, not the attempt's.
+    ended_otherwise = np.isin(status, (4, 107, 116)) & (removed >= said.when(("schedd", "shadow"), *_SHADOW_GONE))
     cases = [
         (seen.refused, model.REFUSED),
         ((np.isfinite(held) & (held <= removed)) | np.isin(status, (112, 114)), model.HELD),
-        ((removed < terminated) | (status == 113), model.REMOVED),
+        (((removed < terminated) & ~ended_otherwise) | (status == 113), model.REMOVED),
         (
             logged_end | np.isin(status, (100, 103, 115)) | (np.isfinite(terminated) & ~fatal & ~evicted),
             model.COMPLETED,
         ),
+        (said.has(("schedd",), Fact.SHADOW_DIED), model.LOST),  # the schedd reports a hung shadow's kill as status 4
         (fatal, model.EXCEPTION),
-        (said.has(SUBMIT_LOGS, Fact.RECONNECT_FAILED, Fact.SHADOW_DIED), model.LOST),
+        (said.has(SUBMIT_LOGS, Fact.RECONNECT_FAILED), model.LOST),
         (evicted & finished, model.REQUEUED),
         (evicted, model.EVICTED),
         (status == 102, model.REMOVED),

@@ -8,7 +8,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from viewer.correlation.columns import changes, combined, either, following, position_in
+from viewer.correlation.columns import changes, combined, either, following, numbered, position_in, with_time
 from viewer.correlation.model import HOST_SHIFT
 from viewer.correlation.submit_side import Sightings
 from viewer.correlation.time.zones import QUARTER_HOUR
@@ -17,6 +17,7 @@ from viewer.parsing.records import Column
 _AGREES_S = 3
 _NEAR_S = 20
 _DRIFT = 1e-3  # far more than a sound clock's
+_SUBMIT_HOST_BITS = 12
 _VOTERS = 100
 _MOST_STEPS = 8
 
@@ -35,6 +36,7 @@ def pair(submitted: Sightings, executed: Sightings, has_logs: Column) -> Column:
             pairing.by_identifier(names)
         pairing.by_job()
         pairing.by_time()
+        pairing.absorb_fragments()
     return pairing.partner
 
 
@@ -85,13 +87,34 @@ class _Pairing:
                 if not self._vote(runs[self.partner[runs] < 0], pools):
                     break
 
+    def absorb_fragments(self) -> None:
+        """A job has one attempt at a time, so a run that falls within one on the same host is more of that attempt."""
+        left = np.flatnonzero((self.partner < 0) & (self.executed.job >= 0))
+        left = left[np.isin(self.executed.job[left], self.submitted.job)] if len(left) else left
+        links = self._links(left)
+        for link in np.unique(links).tolist():
+            times, differences = self._known(link)
+            if not len(times):
+                continue
+            runs, theirs = left[links == link], self.submitted
+            start = self.executed.start[runs] - np.interp(self.executed.start[runs], times, differences)
+            jobs, their_jobs = numbered(self.executed.job[runs], theirs.job)
+            keys = with_time(their_jobs, theirs.start)
+            order = np.argsort(keys)
+            attempts = order[np.searchsorted(keys[order], with_time(jobs, start + _AGREES_S), "right") - 1]
+            same = (their_jobs[attempts] == jobs) & np.isin(theirs.machine[attempts], (-1, link >> _SUBMIT_HOST_BITS))
+            within = (theirs.start[attempts] <= start + _AGREES_S) & (start <= theirs.end[attempts] + _AGREES_S)
+            pids = self.executed.starter_pid[runs], theirs.starter_pid[attempts]
+            fits = (pids[0] == pids[1]) | (np.minimum(*pids) < 0)
+            self._tie(runs, attempts, same & within & fits & (self.executed.refused[runs] == theirs.refused[attempts]))
+
     def _key(self, run: int) -> int:
         job, machine = self.executed.job.item(run), self.executed.machine.item(run)
         return int(job if job >= 0 else -2 - machine)
 
     def _links(self, runs: Column) -> Column:
         """Equal for runs between the same two clocks."""
-        return self.executed.machine[runs] << 12 | np.maximum(self.executed.job[runs], 0) >> HOST_SHIFT
+        return self.executed.machine[runs] << _SUBMIT_HOST_BITS | np.maximum(self.executed.job[runs], 0) >> HOST_SHIFT
 
     def _unique(self, names: tuple[str, ...]) -> tuple[Column, Column]:
         """The unpaired runs and attempts that alone have some value of these fields."""

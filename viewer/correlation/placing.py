@@ -8,7 +8,7 @@ from datetime import tzinfo
 from viewer.correlation.copies import pieces, without_copies
 from viewer.correlation.hosts import Hosts, Identity, assign_hosts
 from viewer.correlation.model import HostLog, Settings
-from viewer.correlation.time.folds import unfold
+from viewer.correlation.time.folds import unfold, without_stray_stamps
 from viewer.correlation.time.years import give_years
 from viewer.correlation.time.zones import localise, zone_named
 from viewer.parsing.log import ParsedLog
@@ -31,6 +31,9 @@ def place_logs(
 ) -> Placed:
     whole = [HostLog(log, log.records.written) for log in parsed]
     year_known = give_years(whole, shapes, settings.year)
+    for log in whole:
+        if log.kind not in ("events", "history") and log.parsed.passage.origin is None:
+            log.time = without_stray_stamps(log.time)
     hosts = assign_hosts(whole, settings.hosts, {log: learned.get(log.parsed) for log in whole})
     origins = {piece: log.parsed for log in whole for piece in pieces(log)}
     logs = list(origins)

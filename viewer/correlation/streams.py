@@ -11,7 +11,7 @@ from viewer.correlation.model import HostLog
 from viewer.parsing.records import Column, Facts, joined
 from viewer.parsing.vocabulary import Fact
 
-_ROTATED = re.compile(r"\.(?:old|\d{8}T\d{6}|gz|bz2|xz)\b| \(\d+\)$")
+_ROTATED = re.compile(r"\.(?:old|\d{8}T\d{6}|kept\d+|gz|bz2|xz)\b| \(\d+\)$")
 _SAVED_AS = re.compile(rb"(?:Saving log file to|Now in new log file) \"?([^\"\r\n]+)")
 
 

@@ -71,7 +71,7 @@ class Story:
             times = [self.clues.time(spots[0]) for spots in self.by_shape.values()]
             return min(times, default=-np.inf), np.inf
         start, end = attempts.start.item(self.attempt), attempts.end.item(self.attempt)
-        if self.outcome == "unknown":
+        if not attempts.closed[self.attempt]:
             end = max(end, attempts.start.item(self.attempt + 1)) if self.ran_again else np.inf
         return start, end
 
@@ -113,10 +113,14 @@ class Story:
             return
         # A job that never started has no execute host, so every host's lines are looked at.
         hosts = {self.host, self.submit_host} - {-1} if self.scope == "attempt" else self.clues.software.logs_of
+        since = self.span[0] - 1
+        if self.attempt >= 0 and self.pool.attempts.started[self.attempt]:
+            # What came before the program started did not end it.
+            since = self.pool.attempts.end[self.attempt] - self.pool.attempts.run_s[self.attempt]
         for host in sorted(hosts, reverse=True):
             time, log, row = self.clues.around(pattern, host)
             if self.pool.clocks[host].known:
-                start, stop = time.searchsorted(self.span[0] - 1), time.searchsorted(self.span[1] + 2, "right")
+                start, stop = time.searchsorted(since), time.searchsorted(self.span[1] + 2, "right")
             else:
                 start, stop = 0, len(time) if self.scope == "job" else 0
             for at in range(stop - 1, start - 1, -1):

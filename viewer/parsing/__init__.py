@@ -1,7 +1,6 @@
 """Text to records: every log of a case as columns, with the facts that its messages state."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -33,5 +32,4 @@ def _classic(passage: Passage, progress: Progress) -> Passage:
         return passage
     from viewer.parsing.transcribe import as_classic
 
-    progress.check()
-    return replace(as_classic(passage), form=passage.form)
+    return as_classic(passage, progress)

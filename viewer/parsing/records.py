@@ -17,7 +17,7 @@ def absent(size: int, dtype: Any = np.int32) -> Column:
 
 
 def is_absent(column: Column) -> bool:
-    return column.strides == (0,)
+    return len(column) > 0 and column.strides == (0,)
 
 
 def joined(columns: Sequence[Column]) -> Column:

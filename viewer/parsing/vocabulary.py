@@ -45,6 +45,7 @@ class Fact(IntEnum):
     RECONNECT_FAILED = auto()
     SHUTDOWN = auto()
     PROGRAM_ENDED = auto()
+    WRAPPER_FAILED = auto()
     OUTPUT_STARTED = auto()
     OUTPUT_FINISHED = auto()
     REMOTE_ERROR = auto()
@@ -88,6 +89,7 @@ _ANY_DAEMON = [
     (Fact.SOCKET, r"DaemonCore: [Cc]ommand [Ss]ocket at {ADDRESS}"),
     (Fact.EXITING, r"\*+ \S+ \(\w+\) (?:pid {PID} )?EXITING WITH STATUS {NUMBER}"),
     (Fact.EXITING, r"\*+ Shadow Exiting\({NUMBER}"),
+    (Fact.WRAPPER_FAILED, r'ERROR "The job wrapper failed'),  # so the exit just logged was not the program's
     (Fact.FATAL, r'ERROR "(?!Error from)'),
     (Fact.FATAL, r'ERROR "Error from (?:starter on )?{MACHINE}'),
 ]

@@ -11,13 +11,12 @@ from viewer.correlation.streams import Stream
 from viewer.parsing.records import Column, absent
 from viewer.parsing.vocabulary import Fact
 
-NO_STAGE, WAITING, QUEUED, FETCHING, FETCHED, EXECUTING, RUNNING, GIVEN_UP, ENDED, STOPPED = range(10)
+NO_STAGE, WAITING, QUEUED, FETCHING, EXECUTING, RUNNING, GIVEN_UP, ENDED, STOPPED = range(9)
 _STAGES = np.zeros(256, np.uint8)
 for _stage, _facts in {
     WAITING: (Fact.SUBMITTED, Fact.RELEASED),
     QUEUED: (Fact.INPUT_QUEUED,),
-    FETCHING: (Fact.INPUT_STARTED,),
-    FETCHED: (Fact.INPUT_FINISHED,),
+    FETCHING: (Fact.INPUT_STARTED,),  # its end has no stage, since it can be written after "executing"
     EXECUTING: (Fact.EXECUTING,),
     RUNNING: (
         *(Fact.USAGE, Fact.SUSPENDED, Fact.RESUMED, Fact.DISCONNECTED, Fact.RECONNECTED),

@@ -8,6 +8,7 @@ from viewer.correlation.streams import Stream
 from viewer.parsing.records import Column
 from viewer.parsing.vocabulary import Fact
 
+_MOST_LEAD_IN = 20
 _START_UP = (Fact.BANNER, Fact.PID, Fact.SOCKET, Fact.PEER)
 _LATER = (Fact.JOB_NAMED, Fact.PROGRAM_STARTED, Fact.PROGRAM_ENDED, Fact.RECONNECTED, Fact.EXITING, Fact.FATAL)
 
@@ -18,7 +19,7 @@ def cut_starters(stream: Stream) -> Cut:
     telling = np.flatnonzero(among(facts.kind, *_START_UP, *_LATER))
     if (owner := _interleaved(stream)) is None:
         starts = _starts(facts.row[telling], facts.kind[telling], stream.job[facts.row[telling]], kinds)
-        first = np.unique(np.r_[0, starts])
+        first = np.unique(np.r_[0, _with_lead_in(starts, stream.pid)])
         last = np.r_[first[1:], stream.size] - 1
         run = np.repeat(np.arange(len(first), dtype=np.int32), last + 1 - first)
         result = Cut(run, first, last, np.full(len(first), -1), stream.pid[first].copy())
@@ -57,7 +58,18 @@ def _starts(rows: Column, kind: Column, job: Column, kinds: Column) -> Column:
     opens = steps_back | (before == Fact.EXITING)
     opens |= job_changes(job, opens)
     starts = rows - ((kind == Fact.BANNER) & (rows > 0) & (kinds[rows - 1] == Fact.STARS))
-    return np.where(before == Fact.EXITING, previous(rows, -1) + 1, starts)[opens]
+    return starts[opens & (np.arange(len(rows)) > 0)]
+
+
+def _with_lead_in(starts: Column, pid: Column) -> Column:
+    """With full debugging, a starter writes a few lines before its banner."""
+    for _ in range(_MOST_LEAD_IN):
+        own = (starts > 0) & (pid[starts] >= 0) & (pid[starts - 1] == pid[starts]) & (starts - 1 > previous(starts, 0))
+        own &= pid[previous(starts, 0)] != pid[starts]
+        if not own.any():
+            break
+        starts = starts - own
+    return starts
 
 
 def _interleaved(stream: Stream) -> Column | None:

@@ -10,6 +10,7 @@ from viewer.parsing.records import Column
 
 HOUR = 3600
 _LEAST_S = 10  # processes that share a file write a few seconds out of order
+_STRAY_S = 300
 _MOST_FOLDS = 50
 
 
@@ -23,6 +24,21 @@ class Jump(NamedTuple):
 def back_jumps(time: Column) -> Column:
     """The rows whose stamp is clearly earlier than the one before."""
     return np.flatnonzero(time[1:] < time[:-1] - _LEAST_S) + 1
+
+
+def without_stray_stamps(time: Column) -> Column:
+    """A single line can be far out of order, such as one from a signal handler. It gets the next line's time."""
+    jumps = back_jumps(time)
+    if not len(jumps):
+        return time
+    time = time.copy()
+    for row in jumps[:1000].tolist():
+        small = time[row - 1] - time[row] <= _STRAY_S
+        if row + 1 < len(time) and -_LEAST_S <= time[row + 1] - time[row - 1] <= (np.inf if small else _LEAST_S):
+            time[row] = time[row + 1]
+        elif row > 1 and -_LEAST_S <= time[row] - time[row - 2] <= (_STRAY_S if small else _LEAST_S):
+            time[row - 1] = time[row]
+    return time
 
 
 def unfold(host: Machine, logs: Sequence[HostLog]) -> None:
