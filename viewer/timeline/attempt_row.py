@@ -73,9 +73,11 @@ def _one_of_each(plan: JobPlan, positions: np.ndarray) -> list[int]:
 
 def _chip(labels: Labels, plan: JobPlan, display: TimeDisplay, rect: Rect, first: int, last: int) -> None:
     scene, ending = labels.scene, look(plan.outcome(first))
-    selected = first == plan.focus and len(plan) > 1
-    ink = "on_tone" if selected else ending.tone
-    scene.back.append(Box(rect, ending.tone if selected else f"{ending.tone}_wash", ending.tone, 4))
+    ink = ending.tone
+    if plan.focus in (None, first):
+        scene.back.append(Box(rect, f"{ink}_wash", ink, 4))
+    else:
+        scene.back.append(Box(rect, "surface", f"{ink}/surface/45", 4))
     symbol = Rect.around(rect.x + min(11, rect.width / 2), rect.centre[1], 9)
     if labels.is_free(symbol):
         scene.front.append(Symbol(symbol, ending.shape, ink))

@@ -9,7 +9,7 @@ from viewer.timeline.axis import Frame
 from viewer.timeline.bars import Lane, lane_of
 from viewer.timeline.display import TimeDisplay
 from viewer.timeline.job_plan import JobPlan
-from viewer.timeline.lanes import ATTEMPT_ROW, ELSEWHERE, Lanes, Row
+from viewer.timeline.lanes import ATTEMPT_ROW, ELSEWHERE, HEADING, Lanes, Row
 from viewer.timeline.lettering import Labels
 from viewer.timeline.markers import Marker
 from viewer.timeline.scene import SMALL, SMALL_BOLD, Badge, Box, Point, Rect, Spot, Stroke
@@ -54,7 +54,8 @@ class Badges:
         detail, own = self.plan.detail(position), self.plan.markers_of(position)
         pairs = [(link.cause, link.effect) for link in self.plan.arrows(position) if link.failure]
         cause = next((each.line for each in own if each.role == "cause"), None)
-        if cause and not pairs and self._clock_known(position):
+        # The job log only reports what began elsewhere, so nothing leads from it.
+        if cause and not pairs and detail.lane_of(cause).kind != "job" and self._clock_known(position):
             elsewhere = (each for each in own if detail.lane_of(each.line).host != detail.lane_of(cause).host)
             pairs = [
                 (cause, each.line) for each in elsewhere if each.role == "consequence" and each.line.time >= cause.time
@@ -70,7 +71,15 @@ class Badges:
         for link in self.plan.arrows(position):
             if not link.failure and (ends := self._ends(position, link.cause, link.effect)):
                 crowded = any(abs(x - each) < 36 for x, _ in ends for each in self._arrow_xs)
-                if not crowded and not any(piece.meets(each) for piece in _pieces(*ends) for each in self._keep_clear):
+                # A short one would be all but hidden behind a heading's words.
+                hidden = abs(ends[0][1] - ends[1][1]) < 3 * HEADING and not all(
+                    map(self.labels.is_free, _pieces(*ends))
+                )
+                if (
+                    not crowded
+                    and not hidden
+                    and not any(piece.meets(each) for piece in _pieces(*ends) for each in self._keep_clear)
+                ):
                     self._arrow(*ends, failure=False)
 
     def draw_captions(self, roles: tuple[str, ...], bars: list[Rect]) -> None:
@@ -79,7 +88,7 @@ class Badges:
         chosen = [each for each in self.placed if each[0].role in roles]
         chosen.sort(key=lambda each: not each[0].attempt or plan.position(each[0].attempt) != plan.focus)
         for marker, badge, row in chosen:
-            words = "exited with status 0" if marker.role == "ok" else marker.caption
+            words = "exited with status 0" if marker.role == "ok" else marker.hedged
             beside, above = row.middle, badge.y - SMALL.height / 2 - 1
             tries = [(beside, bars, 1.0)] + [(above, bars, 1.0)] * (above - SMALL.height / 2 >= row.top - 3)
             if marker.role == "cause":
@@ -134,7 +143,7 @@ class Badges:
         self.placed.append((marker, rect, row))
 
         def tip() -> str:
-            return f"{marker.number}. {marker.caption}\n{line_tip(marker.line, self.display)}"
+            return f"{marker.number}. {marker.hedged}\n{line_tip(marker.line, self.display)}"
 
         self.scene.spots.append(Spot(rect, tip, marker.line, marker.attempt.index if marker.attempt else None))
 
@@ -187,6 +196,13 @@ class Badges:
             text = lettering.text(
                 lettering.elide(shown, style, room - 2 * pad + 0.01), style, _INKS[role], x + pad, middle
             )
+            under = text.rect._replace(y=badge.y)
+            if (
+                role != "cause"
+                and not beside
+                and any(rect != badge and rect.meets(under) for _, rect, _ in self.placed)
+            ):
+                continue  # It could be taken for that marker's.
             if backed:
                 self.scene.front.append(Box(text.rect.grown(pad, 1.5), "bad_wash", None, 4))
             self.labels.add(text)

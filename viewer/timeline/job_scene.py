@@ -58,8 +58,8 @@ class _JobDrawing:
     def draw(self) -> Scene:
         plan, frame = self.plan, self.frame
         visible = (self.rights >= frame.left) & (self.lefts <= frame.right)
-        least = _WIDE_ENOUGH_FOR_DETAIL if len(plan) > _FEW else 0
-        detailed = visible & (self.rights - self.lefts >= least) & bool(plan.opened)
+        wide = (self.rights - self.lefts >= _WIDE_ENOUGH_FOR_DETAIL) & bool(plan.opened)
+        detailed = visible & (wide | (len(plan) <= _FEW))
         detailed[plan.opened] = True
         positions = np.flatnonzero(detailed).tolist()
 
@@ -182,7 +182,7 @@ class _JobDrawing:
             wordings = [", ".join(names)] if len(hosts) <= 8 else []
             wordings += [wording.count(len(hosts), "host")] if len(hosts) > 1 else []
             tip = "\n".join(names + [f"and {len(hosts) - 8} more"] * (len(hosts) > 8))
-            self._bar(row, "assigned", left, right, wordings, lambda: tip, attempt=attempt)
+            self._bar(row, "host", left, right, wordings, lambda: tip, attempt=attempt)
 
     def _attempt(self, position: int) -> None:
         plan, detail = self.plan, self.plan.detail(position)
@@ -254,6 +254,8 @@ class _JobDrawing:
         look, under = BAR_LOOKS[state], len(self.scene.front)
         thin = look.thickness < 1
         text = self.labels.within(rect.grown(-5), wordings, SMALL, look.ink, "centre" if thin or look.hatch else "left")
+        if text is None and state == "host" and rect.width >= 40 and self.labels.is_free(rect.grown(-4, -2)):
+            self.labels.write(wordings[0], SMALL, look.ink, rect.x + 4, rect.centre[1], rect.width - 8)
         if text and (thin or look.hatch):
             ground = "accent_wash" if self.band and self.band.holds(*text.rect.centre) else "surface"
             self.scene.front.insert(

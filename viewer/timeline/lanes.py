@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from viewer import wording
 from viewer.timeline.bars import SUBMIT, UNNAMED, Lane, lane_of
 from viewer.timeline.ruler import RULER_HEIGHT
@@ -106,8 +108,10 @@ class Lanes:
         choices = [needed | quiet, needed | {lane for lane in quiet if lane.kind != "memory"}, needed]
         if any(lane.host not in own for lane in needed):
             choices += [{lane for lane in choice if lane.host in own} | {ELSEWHERE} for choice in choices]
+        placed = plan.hosts[shown] if plan.opened else []
+        elsewhere = np.setdiff1d(plan.hosts, [-1, *placed]).size > 0
         for choice in choices:
-            if len(plan) > len(shown) and len(set(plan.hosts.tolist())) > 1:
+            if elsewhere:
                 choice.add(ELSEWHERE)
             lowest = _ROOMY if any(lane.kind == "memory" for lane in choice - needed) else _LOWEST + 1
             if height is None or _fixed_height(list(choice)) + len(choice) * lowest <= height:

@@ -34,6 +34,7 @@ BAR_LOOKS = {
     "program": BarLook("program", "program"),
     "uncovered": BarLook("no log", None, None, "faint", ink="muted"),
 }
+BAR_LOOKS["host"] = BAR_LOOKS["assigned"]
 BAR_LOOKS["ending"] = BAR_LOOKS["starting"]
 
 HEAT = ("running", "bad/running/22", "bad/running/45", "bad/running/72", "bad")

@@ -33,6 +33,12 @@ class Marker:
     role: Role
     caption: str
 
+    @property
+    def hedged(self) -> str:
+        """The caption, with how sure it is unless it is certain."""
+        confidence = self.finding.confidence if self.finding else "certain"
+        return self.caption if confidence == "certain" else f"{self.caption} ({confidence})"
+
 
 def markers(job: Job, attempt: Attempt | None = None) -> list[Marker]:
     """The markers of the `telling_attempts`, or of `attempt`, with those of the job as a whole, by number.

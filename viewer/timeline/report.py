@@ -34,14 +34,13 @@ def write_captions(flow: Flow, markers: Sequence[Marker], display: TimeDisplay) 
     lettering = flow.lettering
     several = len({each.attempt.index for each in markers if each.attempt}) > 1
     for count, marker in enumerate(markers):
-        finding, cause = marker.finding, marker.role == "cause"
-        doubt = f" ({finding.confidence})" if finding and finding.confidence != "certain" else ""
-        words = f"{'Cause: ' * cause}{marker.caption}{doubt}"
+        cause = marker.role == "cause"
+        words = f"{'Cause: ' * cause}{marker.hedged}"
         where = f"attempt {marker.attempt.number:,} · " if several and marker.attempt else ""
         source = lettering.elide(lettering.shown(where + marker.line.log.label), SMALL, 170)
         room = COLUMN - 84 - lettering.measure(source, SMALL) - 12
         style, ink = (_FINDING, "bad") if cause else (_CAPTION, "text")
-        lines = flow.paragraph(words or "(no title)", style, ink, 3 if count else 8, indent=84, room=room, most_lines=3)
+        lines = flow.paragraph(words, style, ink, 3 if count else 8, indent=84, room=room, most_lines=3)
         line, middle = lines[0], lines[0].height / 2
         line.front.append(Badge(Rect.around(9, middle, 18), marker.number, marker.role))
         line.front.append(lettering.text(lettering.shown(display.clock(marker.line.time)), BODY, "muted", 26, middle))
@@ -90,8 +89,11 @@ class _Writer:
     def part(self, title: str, findings: Sequence[Finding]) -> None:
         if findings:
             self.flow.paragraph(title, _HEADING, "text", 24, keep=True, most_lines=2)
-        for finding in findings:
+        for finding in sorted(findings, key=lambda each: (list(_ROLES).index(each.role), self._number(each) or 0)):
             self._finding(finding)
+
+    def _number(self, finding: Finding) -> int | None:
+        return self.numbers.get((finding.rule, finding.evidence[0])) if finding.evidence else None
 
     def _finding(self, finding: Finding) -> None:
         flow = self.flow
@@ -100,7 +102,7 @@ class _Writer:
         )
         flow.paragraph(role, SMALL_BOLD, _INKS[finding.role], 12, indent=_INDENT, keep=True)
         title = flow.paragraph(finding.title, _FINDING, "text", indent=_INDENT, keep=True)
-        if title and finding.evidence and (number := self.numbers.get((finding.rule, finding.evidence[0]))):
+        if title and (number := self._number(finding)):
             title[0].front.append(Badge(Rect.around(9, title[0].height / 2, 18), number, finding.role))
         parts = (
             ("", finding.explanation),

@@ -32,7 +32,7 @@ _SUBTITLE = Style(13)
 _MOST_CLOCKS = 8
 _MOST_CAUSES = 8
 _MOST_PANELS_IN_ONE_PICTURE = 3
-_TALLEST_POOL = 1100
+_TALLEST_POOL = 760
 
 
 def title_of(subject: Subject) -> str:
@@ -122,12 +122,12 @@ class _Sheet:
         lanes = Lanes(plan, None)
         if self.page_height and lanes.height > self.page_height - 90:
             lanes = Lanes(plan, self.page_height - 90)
-        scene = self.flow.add(job_scene(plan, lanes, frame, self.lettering, self.display), space)
+        in_view = [each for each in plan.markers if frame.shows(frame.x(plan.place(each.line)))]
+        scene = self.flow.add(job_scene(plan, lanes, frame, self.lettering, self.display), space, keep=bool(in_view))
         self.keys |= scene.keys
         self.hosts += [heading.host for heading in lanes.headings if heading.host]
         self.attempts += [plan.detail(position).attempt for position in plan.opened]
         self.markers += plan.markers
-        in_view = [each for each in plan.markers if frame.shows(frame.x(plan.place(each.line)))]
         write_captions(self.flow, in_view, self.display)
 
     def _pool(self) -> None:
@@ -179,25 +179,38 @@ class _Sheet:
         flow.paragraph(
             f"Times are {f'in {zone}' if zone else f'on {self.display.label}'}.{year}", SMALL, "text", 3, keep=True
         )
-        listed = hosts if self.page_height or len(hosts) <= _MOST_CLOCKS else _most_shifted(hosts)
-        for host in listed:
-            version = f"HTCondor {host.version}" if host.version else "version not shown"
-            version += f" on {host.platform}" if host.platform else ""
-            clock = shift_words(host)
-            if host.clock.basis == "measured" and not clock.startswith("same"):
-                clock += f" ({host.clock.description})"
-            flow.paragraph(f"{host.name}, {host.side}: {version}; {clock}.", SMALL, "muted", most_lines=3)
-        if rest := [host for host in hosts if host not in listed]:
-            versions = ", ".join(sorted({host.version for host in rest if host.version})) or "versions not shown"
-            unknown = sum(host.clock.offset_s is None for host in rest)
-            largest = max(abs(host.clock.offset_s or 0) for host in rest)
-            clocks = [f"shifted by at most {wording.duration(largest)}"] * (unknown < len(rest))
-            clocks += [f"{wording.count(unknown, 'clock')} unknown"] * bool(unknown)
-            flow.paragraph(
-                f"{wording.count(len(rest), 'other host')}: {versions}; {', '.join(clocks)}.", SMALL, "muted"
-            )
+        alike: dict[tuple[str, str], list[Host]] = {}
+        for host in hosts:
+            alike.setdefault((host.side, _about(host)), []).append(host)
+        groups = list(alike.items())
+        if self.page_height is None and len(groups) > _MOST_CLOCKS:
+            groups[1:] = sorted(groups[1:], key=lambda group: -abs(group[1][0].clock.offset_s or 0))
+            groups, rest = groups[: _MOST_CLOCKS - 1], groups[_MOST_CLOCKS - 1 :]
+        else:
+            rest = []
+        for (side, about), its in groups:
+            named = f"{', '.join(host.name for host in its)}, {side}"
+            unnamed = len(its) > _MOST_CLOCKS // 2 and not (self.page_height and its[0].logs)
+            flow.paragraph(f"{wording.count(len(its), f'{side} host') if unnamed else named}: {about}.", SMALL, "muted")
+        if rest:
+            flow.paragraph(_about_many([host for _, its in rest for host in its]), SMALL, "muted")
         flow.paragraph(f"Drawn by Condor Timeline {__version__}.", SMALL, "muted", 3)
 
 
-def _most_shifted(hosts: Sequence[Host]) -> list[Host]:
-    return [hosts[0], *sorted(hosts[1:], key=lambda host: -abs(host.clock.offset_s or 0))[: _MOST_CLOCKS - 2]]
+def _about(host: Host) -> str:
+    version = f"HTCondor {host.version}" if host.version else "version not shown"
+    version += f" on {host.platform}" if host.platform else ""
+    clock = shift_words(host)
+    if host.clock.basis == "measured" and not clock.startswith("same"):
+        clock += f" ({host.clock.description})"
+    return f"{version}; {clock}"
+
+
+def _about_many(hosts: Sequence[Host]) -> str:
+    versions = ", ".join(sorted({host.version for host in hosts if host.version}))
+    unknown = sum(host.clock.offset_s is None for host in hosts)
+    largest = max(abs(host.clock.offset_s or 0) for host in hosts)
+    clocks = [f"shifted by at most {wording.duration(largest)}"] * (unknown < len(hosts))
+    clocks += [f"{wording.count(unknown, 'clock')} unknown"] * bool(unknown)
+    software = f"HTCondor {versions}" if versions else "versions not shown"
+    return f"{wording.count(len(hosts), 'other host')}: {software}; {', '.join(clocks)}."

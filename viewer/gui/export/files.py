@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,10 @@ from viewer import __version__
 from viewer.gui.export.pages import lettering_for, paint_page, picture_of, print_pages
 from viewer.gui.export.printing import page_layout
 from viewer.gui.theme import MONO, SANS
+from viewer.gui.timeline.painter import measure
 from viewer.reports.files import write_atomically
 from viewer.timeline.flow import WIDTH, Page
+from viewer.timeline.scene import Style
 from viewer.timeline.sheet import title_of
 from viewer.timeline.subject import Subject
 
@@ -23,7 +26,7 @@ _CREATOR = f"Condor Timeline {__version__}"
 _LARGEST_PNG = 290_000
 _PNG_SCALES = (2, 1.5, 1.25, 1)
 _TALLEST_IMAGE = 32_000
-# An SVG names its fonts but does not carry them. None of these is wider than ours, so that labels stay apart.
+# An SVG names its fonts but does not carry them.
 _SVG_FONTS = {SANS: "'Segoe UI', Helvetica, Arial, sans-serif", MONO: "Consolas, Menlo, monospace"}
 
 
@@ -53,7 +56,7 @@ def png_bytes(subject: Subject) -> bytes:
 
 
 def svg_bytes(subject: Subject) -> bytes:
-    lettering = lettering_for(subject)
+    lettering = replace(lettering_for(subject), measure=_in_any_font)
     page = picture_of(subject, lettering)
     whole = QRect(0, 0, WIDTH, math.ceil(page.height))
     buffer, generator = _open_buffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
@@ -125,6 +128,11 @@ def _with_palette(image: QImage) -> QImage:
     indexed = QImage(indices.data, image.width(), image.height(), image.width(), QImage.Format.Format_Indexed8).copy()
     indexed.setColorTable(palette)
     return indexed
+
+
+def _in_any_font(text: str, style: Style) -> float:
+    """Leaves room for the font that a viewer may put in the place of ours; bold ones are much wider."""
+    return measure(text, style) * (1.11 if style.bold else 1.02)
 
 
 def _open_buffer() -> QBuffer:

@@ -126,7 +126,7 @@ class JobStage(Stage):
         return min(places) - margin, max(places) + margin
 
     def describe(self) -> str:
-        told = " ".join(f"{each.number}: {each.caption}." for each in self.plan.markers)
+        told = " ".join(f"{each.number}: {each.hedged}." for each in self.plan.markers)
         return f"{self.job.summary} {wording.count(len(self.plan), 'attempt')}. {told}".strip()
 
 

@@ -19,7 +19,7 @@ _STROKES: dict[Shape, list[list[tuple[float, float]]]] = {
     "dots": [[(x - 0.01, 0), (x + 0.01, 0)] for x in (-0.75, 0, 0.75)],
 }
 _ARCS: dict[Shape, tuple[int, int]] = {"barred": (0, 360), "again": (25, 295)}
-_OCTAGON = [(-0.43, -1), (0.43, -1), (1, -0.43), (1, 0.43), (0.43, 1), (-0.43, 1), (-1, 0.43), (-1, -0.43)]
+_HEXAGON = [(-0.56, -0.97), (0.56, -0.97), (1.08, 0), (0.56, 0.97), (-0.56, 0.97), (-1.08, 0)]
 
 
 def paint_shape(painter: QPainter, rect: QRectF, shape: Shape, colour: QColor) -> None:
@@ -53,7 +53,7 @@ def paint_outcome(painter: QPainter, rect: QRectF, outcome: str | None, theme: T
 
 
 def paint_badge(painter: QPainter, rect: QRectF, number: int | None, role: str, theme: Theme) -> None:
-    """A marker: a stop sign for a cause, a ring for a consequence, a disc for a good end, a square for a note."""
+    """A marker: a hexagon for a cause, a ring for a consequence, a disc for a good end, a square for a note."""
     centre, radius = rect.center(), min(rect.width(), rect.height()) / 2
     colour, filled = theme.role_colour(role), role in ("cause", "ok")
     painter.save()
@@ -61,7 +61,7 @@ def paint_badge(painter: QPainter, rect: QRectF, number: int | None, role: str, 
     painter.setPen(Qt.PenStyle.NoPen if filled else QPen(colour, radius / 6))
     painter.setBrush(colour if filled else theme.role_wash(role))
     if role == "cause":
-        painter.drawPolygon(_polygon(_OCTAGON, centre, radius))
+        painter.drawPolygon(_polygon(_HEXAGON, centre, radius))
     elif role == "note":
         half = radius * 0.85
         painter.drawRoundedRect(QRectF(centre.x() - half, centre.y() - half, 2 * half, 2 * half), 3, 3)

@@ -256,7 +256,7 @@ class TimelineView(QWidget):
             self._pan(direction)
         elif marker := stage.marker_after(self.canvas.line, direction):
             self._choose(marker.attempt.index if marker.attempt else None, marker.line)
-            self.setAccessibleDescription(f"{marker.number}: {marker.caption}")
+            self.setAccessibleDescription(f"{marker.number}: {marker.hedged}")
 
     def _step_lane(self, direction: int) -> None:
         from viewer.gui.timeline.stages import PoolStage
