@@ -125,6 +125,14 @@ def test_how_a_job_ended():
     assert endings(job(JobStatus=2, ExitCode=1, LastVacateTime=1798189205)) == []
 
 
+def test_startd_history_calls_every_job_completed_and_is_not_believed():
+    left = {"JobStatus": 4, "CompletionDate": 1798189220, "StarterExitStatus": 0}
+    assert endings(job(**left, ExitBySignal=True, ExitSignal=15)) == []
+    assert endings(job(**left | {"JobStatus": 3, "StarterExitStatus": 9})) == []
+    assert endings(job(**left, BadputCausedByPreemption=True))[0].startswith("004")
+    assert endings(job(**left, ExitCode=0))[0].startswith("005")
+
+
 def test_an_epoch_file_gives_each_attempt_once():
     second = {"JobCurrentStartDate": 1798189230, "JobStatus": 2, "LastVacateTime": 1798189220}
     text = (

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 
 from viewer.parsing.transcribe.ad import Ad, Value
 
-IDLE, RUNNING, REMOVED, COMPLETED, HELD = 1, 2, 3, 4, 5
+IDLE, REMOVED, COMPLETED, HELD = 1, 3, 4, 5
 _NAMES = """
 ClusterId ProcId GlobalJobId Owner DAGNodeName QDate JobCurrentStartDate JobStartDate RemoteHost LastRemoteHost
 StartdIpAddr PublicClaimId LastPublicClaimId MemoryProvisioned RequestMemory JobStatus EnteredCurrentStatus
 LastVacateTime CompletionDate EpochWriteDate CurrentTime VacateReason VacateReasonCode VacateReasonSubCode HoldReason
 HoldReasonCode HoldReasonSubCode RemoveReason JobCurrentFinishTransferOutputDate TerminationPending ExitCode ExitSignal
-ExitBySignal Cluster Proc EventTime EventTypeNumber
+ExitBySignal StarterExitStatus BadputCausedByPreemption BadputCausedByDraining Cluster Proc EventTime EventTypeNumber
 """
 ATTRIBUTES = tuple(_NAMES.split())
 """All that is looked at in a passage of the form "history"."""
@@ -64,7 +64,9 @@ def _steps(job: Ad) -> Iterator[Step]:
     started = _time(job, "JobCurrentStartDate", "JobStartDate")
     if started:
         yield 1, started, _place(job)
-    if job.banner != "SPAWN":
+    if "StarterExitStatus" in job:
+        yield from _ending_seen_by_startd(job)
+    elif job.banner != "SPAWN":
         yield from _ending(job, started)
 
 
@@ -85,8 +87,8 @@ def _ending(job: Ad, started: int) -> Iterator[Step]:
         status = HELD
     changed = _time(job, "EnteredCurrentStatus")
     vacated = _time(job, "LastVacateTime")
-    # The shadow writes an epoch ad, and the starter one for startd_history, while the job still counts as running.
-    if job.banner == "EPOCH" or (status == RUNNING and _time(job, "CompletionDate")):
+    # The shadow writes an epoch ad while the job still counts as running.
+    if job.banner == "EPOCH":
         status = _status_after_attempt(job, status, started, vacated)
         changed = max(started, _time(job, "EpochWriteDate", "CompletionDate", "CurrentTime"))
     if started and vacated >= started and (status == IDLE or (status in (REMOVED, HELD) and vacated < changed - 1)):
@@ -97,6 +99,15 @@ def _ending(job: Ad, started: int) -> Iterator[Step]:
         yield 12, changed or started or _time(job, "QDate"), _reason(job, "HoldReason", "HoldReason")
     elif status == REMOVED:
         yield 9, changed, {"Reason": job.get("RemoveReason")}
+
+
+def _ending_seen_by_startd(job: Ad) -> Iterator[Step]:
+    """In startd_history the status says only how the starter ended: an evicted job is "completed" too."""
+    ended = _time(job, "CompletionDate")
+    if job.flag("BadputCausedByPreemption") or job.flag("BadputCausedByDraining"):
+        yield 4, ended, _reason(job, "VacateReason", "Reason")
+    elif job.integer("StarterExitStatus") == 0 and "ExitCode" in job and not job.flag("ExitBySignal"):
+        yield 5, ended, _exit(job)
 
 
 def _status_after_attempt(job: Ad, status: int | None, started: int, vacated: int) -> int | None:

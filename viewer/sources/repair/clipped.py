@@ -28,11 +28,7 @@ def mend_cut_stamps(lines: list[Line]) -> None:
         quote = _QUOTE.match(line.text)
         rest = line.text[quote.end() :] if quote else line.text
         # A whole stamp on either line needs nothing, unless it is the time of an event whose number is above.
-        if (
-            NATIVE.search(partial[0])
-            or kept.endswith(("touched ", "] >>> "))
-            or (_WHOLE.match(rest) and "(" not in partial[0])
-        ):
+        if NATIVE.search(partial[0]) or (_WHOLE.match(rest) and "(" not in partial[0]):
             continue
         for joined in (partial[0] + rest, partial[0].rstrip() + " " + rest.lstrip()):
             if (header := _HEADER.match(joined)) and header.end() > len(partial[0].rstrip()):
