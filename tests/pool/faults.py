@@ -25,16 +25,17 @@ class Fault:
     provoke: Callable
     submit: str
     execute: str
+    whole: bool
 
 
 FAULTS = {}
 
 
-def fault(submit="", execute=""):
-    """`submit` and `execute` are added to those hosts' configurations."""
+def fault(submit="", execute="", whole=False):
+    """`submit` and `execute` are added to those hosts' configurations. `whole` keeps every file of their logs."""
 
     def register(provoke):
-        FAULTS[provoke.__name__.replace("_", "-")] = Fault(provoke, submit, execute)
+        FAULTS[provoke.__name__.replace("_", "-")] = Fault(provoke, submit, execute, whole)
         return provoke
 
     return register
@@ -363,6 +364,12 @@ def soft_kill_ignored(pool):
 def starter_crashes(pool):
     """The starter gets SIGSEGV while the program runs."""
     interrupted(pool, lambda _: pool.execute.kill(pool.execute.pid_in("StarterLog.slot*"), "SEGV"))
+
+
+@fault(whole=True)
+def whole_log_folders(pool):
+    """The starter is killed. Every file in both LOG folders is kept, as an admin would drop them, and the history."""
+    interrupted(pool, lambda _: pool.execute.kill(pool.execute.pid_in("StarterLog.slot*")))
 
 
 @fault(execute="STARTER_NOT_RESPONDING_TIMEOUT = 20")

@@ -24,12 +24,15 @@ def without_secrets(text):
     return _SECRETS.sub(lambda found: (found[1] or found[2]) + b"...", text)
 
 
-def keep_logs(pool, folder):
+def keep_logs(pool, folder, whole=False):
     kept = (
         (pool.submit, pool.submit.logs, ("SchedLog", "ShadowLog")),
         (pool.submit, pool.submit.home, ("job.log", "*.dagman.out")),
         *((host, host.logs, ("StartLog", "StarterLog.slot*")) for host in pool.hosts[1:]),
     )
+    if whole:
+        kept += tuple((host, host.logs, ("[!.]*",)) for host in pool.hosts)
+        kept += ((pool.submit, pool.submit.condor / "spool", ("history",)),)
     for host in pool.hosts:
         shutil.rmtree(folder / host.name, ignore_errors=True)
         (folder / host.name).mkdir(parents=True)
@@ -51,7 +54,7 @@ def record(name, suite):
         finally:
             version = pool.submit.run("condor_version").split()[1]
             folder = FIXTURES / (name if suite == CURRENT else f"{name}-v{version.split('.')[0]}")
-            keep_logs(pool, folder)
+            keep_logs(pool, folder, fault.whole)
     file = folder / "answer.json"
     answer = json.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
     answer |= {"injected": fault.provoke.__doc__, "htcondor": version, "offset_s": pool.offset_s}
