@@ -10,12 +10,16 @@ export WINEPREFIX=$WINE_HOME/prefix WINEARCH=win64 WINEDEBUG=-all LANG=C.UTF-8
 export WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe,wbemprox=d;ucrtbase=n,b'
 
 # The output must go through a pipe: Python under Wine cannot start with a Linux file as its standard output.
+# A second Python judges the exit status, of which Linux sees only the low byte: for a crash, that can be 0.
 windows_python() {
+    local judge='import subprocess, sys; sys.exit(subprocess.call([sys.executable, *sys.argv[1:]]) != 0)'
     WINEPATH="Z:$WINDOWS_PYTHON;Z:$WINDOWS_PYTHON/Library/bin" \
-        wine "$WINDOWS_PYTHON/python.exe" "$@" </dev/null 2>&1 | cat
+        wine "$WINDOWS_PYTHON/python.exe" -c "$judge" "$@" </dev/null 2>&1 | cat
 }
 
-make_windows_python() {
+make_# A second Python judges the exit status, of which Linux sees only the low byte: for a crash, that can be 0.
+windows_python() {
+    local judge='import subprocess, sys; sys.exit(subprocess.call([sys.executable, *sys.argv[1:]]) != 0)'
     command -v micromamba >/dev/null || {
         echo "micromamba is needed to get Python for Windows from conda-forge: https://mamba.readthedocs.io" >&2
         return 1
@@ -26,6 +30,8 @@ make_windows_python() {
     "${create[@]}" -p "$WINE_HOME/icu" --no-deps icu=78.3
     # micromamba lays these out for Linux, and Wine would take lib for Lib.
     rm -rf "${WINDOWS_PYTHON:?}/lib" "${WINDOWS_PYTHON:?}/bin"
+    # Wine 8 aborts in CopyFile2. Without it, shutil copies the plain way.
+    echo 'import _winapi; del _winapi.CopyFile2' >"$WINDOWS_PYTHON/Lib/sitecustomize.py"
     # One file with the licences of Python and of the libraries that it loads, as python.org's build has.
     local package unpacked
     for package in python-3 bzip2 libexpat libffi liblzma libzlib openssl vc14_runtime; do
