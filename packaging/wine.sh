@@ -17,9 +17,7 @@ windows_python() {
         wine "$WINDOWS_PYTHON/python.exe" -c "$judge" "$@" </dev/null 2>&1 | cat
 }
 
-make_# A second Python judges the exit status, of which Linux sees only the low byte: for a crash, that can be 0.
-windows_python() {
-    local judge='import subprocess, sys; sys.exit(subprocess.call([sys.executable, *sys.argv[1:]]) != 0)'
+make_windows_python() {
     command -v micromamba >/dev/null || {
         echo "micromamba is needed to get Python for Windows from conda-forge: https://mamba.readthedocs.io" >&2
         return 1
