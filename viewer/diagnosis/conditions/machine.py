@@ -11,7 +11,9 @@ _STATUS = re.compile(r"(?:return value|status|signal)[ =](-?\d{10}|-\d{9})\b")
 _EXCEPTION_RANGES = ((0xC0000000, 0xC0FFFFFF), (0xE0000000, 0xE0FFFFFF), (0x80000001, 0x80000004), (0x40000015,) * 2)
 # C: is nearly always local and D: often is, so those drives prove nothing.
 _NETWORK_PATH = re.compile(r"""(?:directory|open|execute|file) ["']?(?:[E-Ze-z]:[\\/]|\\\\[\w.-]+\\)""")
+_PID = re.compile(r"\bpid (\d+)")
 _LONG_S = 1800
+_CLOCK_ERROR_S = 3
 
 
 @condition
@@ -38,3 +40,16 @@ def on_execute_host(story: Story, spot: Spot | None) -> bool:
 def ran_for_long(story: Story, _: Spot | None) -> bool:
     """The program ran for half an hour or more."""
     return story.attempt >= 0 and bool(story.pool.attempts.run_s[story.attempt] >= _LONG_S)
+
+
+@condition
+def after_attempt_began(story: Story, spot: Spot | None) -> bool:
+    """The line was written some seconds after the attempt began, so clock error cannot have put it there."""
+    return spot is not None and story.clues.time(spot) > story.span[0] + _CLOCK_ERROR_S
+
+
+@condition
+def names_own_starter(story: Story, spot: Spot | None) -> bool:
+    """The line gives the process id of the attempt's starter."""
+    found = _PID.search(story.message(spot)) if spot and story.attempt >= 0 else None
+    return found is not None and int(found[1]) == story.pool.attempts.starter_pid.item(story.attempt)

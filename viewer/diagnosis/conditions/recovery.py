@@ -6,6 +6,7 @@ from viewer.correlation.model import HOST_SHIFT
 from viewer.diagnosis.clues import Spot
 from viewer.diagnosis.conditions.registry import condition, looked_for
 from viewer.diagnosis.story import Story
+from viewer.parsing.vocabulary import Fact
 
 _RESOURCE_UP = looked_for("Grid Resource Back Up", "Globus Resource Back Up")
 _PROGRAM_STARTED = looked_for("Create_Process succeeded")
@@ -48,3 +49,9 @@ def dag_submit_recovered(story: Story, spot: Spot | None) -> bool:
 def program_started_again(story: Story, spot: Spot | None) -> bool:
     """The starter started the program again after the line."""
     return any(_later(story, spot, found) for pattern in _PROGRAM_STARTED for found, _ in story.hits(pattern))
+
+
+@condition
+def executed_again(story: Story, _: Spot | None) -> bool:
+    """The event log shows the job executing in the next attempt."""
+    return story.ran_again and bool(story.clues.first_fact("events", Fact.EXECUTING)[story.attempt + 1] >= 0)
