@@ -50,6 +50,13 @@ def test_the_injected_fault_is_found(name):
         assert abs(clock.offset_s - answer["offset_s"]) <= 2
 
 
+@pytest.mark.parametrize("name", RECORDED)
+def test_the_submit_side_alone_gives_the_same_outcomes(name):
+    case, answer = read(name, "submit")
+    for id, job in answer["jobs"].items():
+        assert [it.outcome for it in case.job(id).attempts] == [it["outcome"] for it in job["attempts"]]
+
+
 def test_the_example_tells_its_stories():
     case = open_case([resource("example")])
     stories = {job.id: [(it.outcome, it.cause and it.cause.rule) for it in job.attempts] for job in case.jobs}

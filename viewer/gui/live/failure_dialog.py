@@ -90,6 +90,7 @@ class FailureDialog(QDialog):
         self.hosts.setVisible(len(results) > 1)
         self.hosts.currentIndexChanged.connect(self._show)
         self._show(0)
+        self.resize(self.minimumWidth(), layout.heightForWidth(self.minimumWidth()))
 
     def _show(self, index: int) -> None:
         failure = self._failures[index]
