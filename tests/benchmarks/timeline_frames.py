@@ -73,6 +73,9 @@ def main():
     time_pool(view, made_up.pool(240, 500, down=range(40, 80), outage=range(300, 330)))
     case = made_up.one_job(["evicted", "evicted", "exception", "held"] * 2500, hosts=30)
     time_attempts(view, case, case.jobs[0])
+    print("Suspended 1,000 times")
+    case = made_up.long_attempt(1000)
+    time_attempts(view, case, case.jobs[0])
 
 
 if __name__ == "__main__":

@@ -57,6 +57,18 @@ def one_job(endings, hosts=1, run_s=300, wait_s=60):
     return case_of(events)
 
 
+def long_attempt(suspensions):
+    """One attempt that is suspended, and reports more memory, every 10 minutes."""
+    events = [submitted(1, 0), *attempt(1, 0, 5, 600 * (suspensions + 1), "evicted")]
+    for turn in range(1, suspensions + 1):
+        events += [
+            event("006", 1, 600 * turn - 9, f"Image size of job updated: 9\n\t{turn}  -  MemoryUsage of job (MB)"),
+            event("010", 1, 600 * turn, "Job was suspended.\n\tNumber of processes actually suspended: 1"),
+            event("011", 1, 600 * turn + 100, "Job was unsuspended."),
+        ]
+    return case_of(events)
+
+
 def pool(hosts, rounds, down=range(0), outage=range(0)):
     """Each host runs a job every 10 minutes. The `down` hosts fail theirs in the rounds of the `outage`."""
     events = []

@@ -114,6 +114,15 @@ def test_a_run_of_identical_failures_folds():
     assert_tidy(scene)
 
 
+def test_more_suspensions_than_pixels_are_shaded_until_there_is_room():
+    job = made_up.long_attempt(500).jobs[0]
+    scene = scene_of(job, job.attempts[0])
+    assert len(scene.figures) < 250
+    assert {"suspended", "memory"} <= scene.keys
+    assert_tidy(scene)
+    assert says(scene_of(job, job.attempts[0], places=(0.5, 0.502)), "suspended 1 min 40 s")
+
+
 def test_only_the_attempts_in_view_are_built(monkeypatch):
     from viewer.timeline import job_plan
 

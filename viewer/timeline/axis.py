@@ -32,6 +32,11 @@ class Axis:
             return float(self.places[first + 1 if side == "left" else after])
         return float(np.interp(time, self.times, self.places))
 
+    def first_places(self, times: Floats) -> Floats:
+        """Like `place`, for many."""
+        knots = np.minimum(np.searchsorted(self.times[1:-1], times) + 1, len(self.times) - 2)
+        return np.where(self.times[knots] == times, self.places[knots], np.interp(times, self.times, self.places))
+
     def time(self, place: float) -> float:
         return float(np.interp(place, self.places, self.times))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -48,11 +49,14 @@ class Detail:
     """Lines of the daemons that outlive the attempt, and so have no bar."""
 
     def lane_of(self, line: Line) -> Lane:
-        ends = (bar.end for bar in self.bars if bar.state == "program" and not bar.open_end)
-        starts = (bar.start for bar in self.bars if bar.state == "program")
-        if line.log.kind == "starter" and line in (*starts, *ends):
+        if line.log.kind == "starter" and line in self._program_lines:
             return Lane(self.host, "program")
         return lane_of(line.log, self.host)
+
+    @cached_property
+    def _program_lines(self) -> list[Edge]:
+        bars = [bar for bar in self.bars if bar.state == "program"]
+        return [bar.start for bar in bars] + [bar.end for bar in bars if not bar.open_end]
 
     def time(self, edge: Edge) -> float:
         return _time(self.attempt, edge)

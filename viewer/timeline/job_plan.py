@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from viewer.case import OUTCOMES
+from viewer.case import OUTCOMES, Line
 from viewer.timeline.axis import Axis, Floats, build_axis, fold
-from viewer.timeline.bars import Detail, detail_of
+from viewer.timeline.bars import Detail, Edge, detail_of
 from viewer.timeline.markers import Marker, attempt_rows, endings, markers, telling_attempts
 from viewer.timeline.order import causal_order, must_follow
 
 if TYPE_CHECKING:
-    from viewer.case import Attempt, Job, Line, Link, Milestone
+    from viewer.case import Attempt, Job, Link, Milestone
 
 _MARKER_ROOM = 12.0
 _BAR_ROOM = 4.0
@@ -27,6 +27,7 @@ _TAIL = 44.0
 # Beyond this, building every hold and release of the job would make picking it slow.
 _MOST_WITH_MILESTONES = 200
 _MOST_ARROWS = 12
+_ALWAYS_VISIBLE = ("transfer", "running", "program", "suspended", "disconnected")
 
 
 class Wait(NamedTuple):
@@ -73,6 +74,7 @@ class JobPlan:
         self.outcomes, self.hosts, self.causes = table.outcome[rows], table.host[rows], table.cause[rows]
         self.endings = endings(job)[low:high]
         self.focus = focus.number - 1 - low if focus and low < focus.number <= high else None
+        self._bar_places: dict[int, Floats] = {}
         self._details: dict[int, Detail] = {}
         self._job_milestones = self._milestones_between(span) if not alone else []
 
@@ -108,6 +110,20 @@ class JobPlan:
             )
             return max(above, default=self.axis.place(line.time))
         return self._line_places[line]
+
+    def bar_places(self, position: int) -> Floats:
+        """Where each of an attempt's bars starts and ends."""
+
+        def place(edge: Edge) -> float:
+            if isinstance(edge, str):
+                return float((self.start_places if edge == "start" else self.end_places)[position])
+            return self.place(edge) if isinstance(edge, Line) else self.axis.place(edge)
+
+        if position not in self._bar_places:
+            self._bar_places[position] = np.array(
+                [(place(bar.start), place(bar.end)) for bar in self.detail(position).bars]
+            )
+        return self._bar_places[position]
 
     def arrows(self, position: int) -> list[Link]:
         """A clock that is unknown, or wrongly set by hand, can put an effect first; that gets no arrow."""
@@ -154,17 +170,16 @@ class JobPlan:
     def _knots_of(self, position: int) -> list[Line]:
         detail = self.detail(position)
         links = [(link.cause, link.effect) for link in self.arrows(position)]
-        edges = [
-            edge for bar in detail.bars for edge in (bar.start, bar.end) if not isinstance(edge, str | float | int)
-        ]
+        edges = [edge for bar in detail.bars for edge in (bar.start, bar.end) if isinstance(edge, Line)]
         marked = [each.line for each in self.markers_of(position)]
         lines = detail.attempt.lines
         found = list(dict.fromkeys([*edges, *(line for link in links for line in link), *marked, *detail.ticks]))
-        found.sort(key=lambda line: lines.position(line) or 0)
+        in_logs = {key: at for at, key in enumerate(zip(lines.log.tolist(), lines.row.tolist(), strict=True))}
+        found.sort(key=lambda line: in_logs.get((line.log.index, line.row), 0))
         # The job's own bars must follow each other, and the markers must count up from left to right.
-        job_edges = [bar.end for bar in detail.bars if bar.lane.kind == "job" and bar.end in found]
+        job_edges = [bar.end for bar in detail.bars if bar.lane.kind == "job" and isinstance(bar.end, Line)]
         chains = [pair for chain in (marked, job_edges) for pair in pairwise(chain)]
-        return causal_order(found, links + must_follow(detail.attempt, found), chains)  # type: ignore[arg-type]
+        return causal_order(found, links + must_follow(detail.attempt, found), chains)
 
     def _lay_axis(self, width: float, to_scale: bool) -> Axis:
         count = len(self)
@@ -221,11 +236,10 @@ class JobPlan:
 
     def _make_room(self, least: Floats, knots: dict[Line, int]) -> None:
         for position in self.opened:
-            for bar in self.detail(position).bars:
-                if bar.state in ("transfer", "running", "program", "suspended", "disconnected") and (
-                    knot := knots.get(bar.end)  # type: ignore[arg-type]
-                ):
-                    least[knot - 1] = max(least[knot - 1], _BAR_ROOM)
+            ends = [bar.end for bar in self.detail(position).bars if bar.state in _ALWAYS_VISIBLE]
+            for end in ends:
+                if isinstance(end, Line) and (knot := knots[end]):
+                    least[knot - 1] = max(least[knot - 1], min(_BAR_ROOM, _OPEN_ATTEMPT_ROOM / len(ends)))
         for marker in self.markers:
             knot = knots[marker.line]
             least[max(knot - 1, 0) : knot + 1] += _MARKER_ROOM

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from viewer.timeline.axis import Frame
 from viewer.timeline.lanes import Row
 from viewer.timeline.lettering import Labels
@@ -24,11 +26,12 @@ def draw_memory(labels: Labels, frame: Frame, row: Row, attempt: Attempt, left: 
     over = request is not None and peak > request
 
     steps: list[Point] = []
-    for time, size in attempt.memory:
-        x, y = min(max(frame.x(frame.axis.place(time)), left), right), floor - size * per_mb
+    times, sizes = np.array(attempt.memory).T
+    xs = np.clip(frame.xs(frame.axis.first_places(times)), left, right)
+    for x, y in zip(xs.tolist(), (floor - sizes * per_mb).tolist(), strict=True):
         if steps and x - steps[-1][0] < 1:
             steps[-1] = (steps[-1][0], y if x == left else min(y, steps[-1][1]))
-        else:
+        elif not steps or abs(y - steps[-1][1]) >= 0.3:
             steps += [(x, steps[-1][1] if steps else floor), (x, y)]
     steps.append((right, steps[-1][1]))
     scene.back.append(Area((*steps, (right, floor)), "bad_wash" if over else "selection"))

@@ -71,7 +71,7 @@ def pool_scene(plan: PoolPlan, lanes: PoolLanes, frame: Frame, lettering: Letter
     draw_ruler(labels, frame, display, 4, lanes.bottom + 2)
     _totals(labels, plan, frame, np.flatnonzero(in_span))
     _names(labels, plan, lanes, frame)
-    if not (len(shown) <= _MOST_BARS and _bars(labels, plan, lanes, frame, shown, display)):
+    if shown.size and not (len(shown) <= _MOST_BARS and _bars(labels, plan, lanes, frame, shown, display)):
         _heat(scene, plan, lanes, frame, shown)
     return scene
 

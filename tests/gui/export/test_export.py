@@ -10,7 +10,7 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QPageLayout, QPageRanges
 from PySide6.QtPrintSupport import QPageSetupDialog, QPrinter, QPrintPreviewWidget
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog
 
 from tests.timeline import made_up
 from tests.timeline.checks import assert_tidy, texts
@@ -19,6 +19,7 @@ from viewer.gui.export import Subject, copy_picture, dialog, page_setup, png_byt
 from viewer.gui.export.files import pdf_bytes, svg_bytes
 from viewer.gui.export.pages import lettering_for, pages_of, picture_of, print_pages
 from viewer.gui.export.printing import page_layout
+from viewer.reports.anonymise import Anonymiser
 from viewer.resources import resource
 from viewer.timeline.flow import WIDTH
 from viewer.timeline.markers import markers
@@ -78,6 +79,12 @@ def test_every_scope_is_tidy_as_a_picture_and_on_pages(example, many):
             for height in (560, 1160):
                 for page in pages_of(subject, lettering, height):
                     assert_tidy_page(page, height)
+
+
+def test_logs_without_an_attempt_still_give_pictures():
+    case = made_up.case_of([made_up.submitted(1, 0)])
+    assert "The pool: 0 attempts of 1 job" in words_of(svg_bytes(Subject(case, report=True)))
+    assert "idle" in words_of(svg_bytes(Subject(case, case.jobs[0], report=True)))
 
 
 def test_a_png_is_white_sharp_and_small(example, many):
@@ -181,12 +188,14 @@ def test_the_preview_has_pages_and_printing_keeps_to_a_range(many, tmp_path):
 
     def look_and_close():
         preview = QApplication.activeModalWidget()
-        counts.append(preview.findChild(QPrintPreviewWidget).pageCount())
+        for _ in range(2):
+            counts.append(preview.findChild(QPrintPreviewWidget).pageCount())
+            next(box for box in preview.findChildren(QCheckBox) if "Explanations" in box.text()).click()
         preview.reject()
 
     QTimer.singleShot(0, look_and_close)
     print_preview(report, None)
-    assert counts[0] > 1
+    assert counts[0] > counts[1] > 0
     printer = QPrinter()
     printer.setOutputFileName(str(tmp_path / "paper.pdf"))
     printer.setPageRanges(QPageRanges.fromString("2"))
@@ -206,7 +215,8 @@ def test_page_setup_shapes_the_pdf(example, monkeypatch, request):
 
 
 def test_the_dialog_saves_the_chosen_scope_and_format_anonymised(qtbot, many, tmp_path, monkeypatch):
-    window = dialog.ExportDialog(Subject(many.case, many.job, many.job.attempts[20]))
+    secrets_only = Anonymiser(many.case, many.job, enabled=False)
+    window = dialog.ExportDialog(Subject(many.case, many.job, many.job.attempts[20], mask=secrets_only))
     qtbot.addWidget(window)
     errors, names = [], [str(tmp_path / "picture"), str(tmp_path / "absent" / "picture.svg")]
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (names.pop(), ""))

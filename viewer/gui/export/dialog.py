@@ -23,9 +23,8 @@ from PySide6.QtWidgets import (
 )
 
 from viewer.gui.export.files import copy_picture, render, save_picture
-from viewer.gui.export.pages import lettering_for, picture_of
+from viewer.gui.export.pages import anonymised, is_anonymised, lettering_for, picture_of
 from viewer.gui.export.printing import print_preview, show_error
-from viewer.reports.anonymise import Anonymiser
 from viewer.timeline.flow import WIDTH
 from viewer.timeline.subject import Subject
 
@@ -49,12 +48,11 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export a picture")
         self.saved: Path | None = None
         self._scopes = _scopes(subject)
-        self._given_mask = subject.mask
         self.scope, self.format = QButtonGroup(self), QButtonGroup(self)
         self.report = QCheckBox("Add the &explanations and evidence")
         self.report.setChecked(subject.report)
         self.anonymise = QCheckBox("A&nonymise hosts, users and paths")
-        self.anonymise.setChecked(subject.mask is not None)
+        self.anonymise.setChecked(is_anonymised(subject))
         self.words = QLineEdit(placeholderText="More words to hide, with commas")
         self.words.setAccessibleName("More words to hide")
         self.preview = QLabel()
@@ -85,15 +83,8 @@ class ExportDialog(QDialog):
 
     def subject(self) -> Subject:
         subject = list(self._scopes.values())[self.scope.checkedId()]
-        mask = None
-        if self.anonymise.isChecked():
-            words = [word.strip() for word in self.words.text().split(",") if word.strip()]
-            mask = (
-                self._given_mask
-                if self._given_mask and not words
-                else Anonymiser(subject.case, subject.job, words=words)
-            )
-        return replace(subject, mask=mask, report=self.report.isChecked())
+        words = [word.strip() for word in self.words.text().split(",") if word.strip()]
+        return replace(anonymised(subject, self.anonymise.isChecked(), words), report=self.report.isChecked())
 
     def _buttons(self) -> QDialogButtonBox:
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)

@@ -1,5 +1,7 @@
 """A subject laid out as one picture or as pages, and painted on any device."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from PySide6.QtGui import QGuiApplication, QPagedPaintDevice, QPainter
@@ -26,6 +28,17 @@ def lettering_for(subject: Subject) -> Lettering:
     without_secrets = Anonymiser(subject.case, subject.job, enabled=False)
     own = subject.mask
     return Lettering(measure, cache(lambda text: own(without_secrets(text)) if own else without_secrets(text)))
+
+
+def is_anonymised(subject: Subject) -> bool:
+    """An Anonymiser that is switched off removes only secrets."""
+    return subject.mask.enabled if isinstance(subject.mask, Anonymiser) else subject.mask is not None
+
+
+def anonymised(subject: Subject, wanted: bool, words: Sequence[str] = ()) -> Subject:
+    if wanted == is_anonymised(subject) and not (wanted and words):
+        return subject
+    return replace(subject, mask=Anonymiser(subject.case, subject.job, words=words) if wanted else None)
 
 
 @cache

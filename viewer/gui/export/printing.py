@@ -1,14 +1,15 @@
 """Print preview and page set-up. The chosen page also shapes PDF files."""
 
 import sys
+from dataclasses import replace
 from functools import cache
 
 from PySide6.QtCore import QLocale, QMarginsF, Qt
 from PySide6.QtGui import QPageLayout, QPageSize
-from PySide6.QtPrintSupport import QPageSetupDialog, QPrinter, QPrintPreviewDialog
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtPrintSupport import QPageSetupDialog, QPrinter, QPrintPreviewDialog, QPrintPreviewWidget
+from PySide6.QtWidgets import QCheckBox, QMessageBox, QToolBar, QWidget
 
-from viewer.gui.export.pages import lettering_for, print_pages
+from viewer.gui.export.pages import anonymised, is_anonymised, lettering_for, print_pages
 from viewer.timeline.sheet import title_of
 from viewer.timeline.subject import Subject
 
@@ -33,13 +34,26 @@ def page_setup(parent: QWidget | None) -> None:
 
 
 def print_preview(subject: Subject, parent: QWidget | None) -> None:
-    printer, lettering = _printer(), lettering_for(subject)
-    printer.setDocName(lettering.shown(title_of(subject)))
+    """Its toolbar adds or drops the explanations, and anonymises."""
+    printer = _printer()
     dialog = QPrintPreviewDialog(printer, parent)
+    dialog.setWindowTitle("Print preview")
+    report, anonymise = QCheckBox("&Explanations and evidence"), QCheckBox("&Anonymise")
+    report.setChecked(subject.report)
+    anonymise.setChecked(is_anonymised(subject))
+    toolbar, preview = dialog.findChild(QToolBar), dialog.findChild(QPrintPreviewWidget)
+    if toolbar and preview:
+        for choice in (report, anonymise):
+            toolbar.addSeparator()
+            toolbar.addWidget(choice)
+            choice.toggled.connect(preview.updatePreview)
 
     def paint(device: QPrinter) -> None:
+        chosen = replace(anonymised(subject, anonymise.isChecked()), report=report.isChecked())
+        lettering = lettering_for(chosen)
+        device.setDocName(lettering.shown(title_of(chosen)))
         try:
-            print_pages(device, subject, lettering)
+            print_pages(device, chosen, lettering)
         except OSError as error:
             show_error(dialog, str(error))
 
