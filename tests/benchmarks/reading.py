@@ -40,6 +40,9 @@ def main(folders):
         report("small clean logs", [folder])
     mail = damage.wrapped_then_quoted(samples.SHADOW_LOG, random.Random(0)) * 2000
     report("wrapped and quoted", [Pasted("mail", mail.encode())])
+    large = samples.STARTER_LOG * 100_000
+    report("day-first dates", [Pasted("log", large.replace("12/25/26", "25.12.2026").encode())])
+    report("line numbers", [Pasted("log", damage.line_numbers(large, random.Random(0)).encode())])
     report("XML events", [Pasted("job.log", samples.XML_LOG.encode() * 10_000)], transcribe=True)
 
 

@@ -55,6 +55,13 @@ def test_day_first_dates_are_decided_from_the_whole_file(text):
     assert text(content) == content.replace("11/12/26", "2026-12-11").replace("13/12/26", "2026-12-13")
 
 
+@pytest.mark.parametrize("harm", [damage.line_numbers, damage.collected, damage.diff_marks])
+def test_one_margin_on_every_line(read, lines, harm):
+    [source] = sources = read(harm(LARGE, random.Random(1)))
+    assert lines(sources) == [(line, number, number) for number, line in enumerate(LARGE.splitlines(), 1)]
+    assert source.notes[0].endswith("taken off the start of 15,000 lines.")
+
+
 def test_records_survive_the_ends_of_blocks(read, text, monkeypatch):
     monkeypatch.setattr("viewer.sources.repair._WHOLE", 0)
     monkeypatch.setattr("viewer.sources.repair._BLOCK", 3000)

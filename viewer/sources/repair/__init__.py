@@ -55,6 +55,8 @@ def repair_text(
             output.add_unchanged(block, first)
         elif samples and (redated := calendar.rewrite_block(block, tally)):
             output.add_unchanged(redated, first)
+        elif samples and calendar.is_usual() and (peeled := margins.peel_block(block, tally)):
+            output.add_unchanged(peeled, first)
         elif any(sign.search(block) for sign in _SIGNS):
             output.add(_repair(block, first, calendar, tally), first)
         first += block.count(b"\n")

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from viewer.sources.clean import is_clean_log
 from viewer.sources.repair import phrases
 from viewer.sources.repair.dates import ANY_STAMP, NATIVE
 from viewer.sources.repair.line import Kind, Line, Tally
@@ -70,6 +71,22 @@ def peel(lines: list[Line], tally: Tally) -> None:
 
 
 _REMOVED = "Quoting, indentation, line numbers or file names were taken off the start of {}."
+
+
+def peel_block(block: bytes, tally: Tally) -> bytes | None:
+    """The quick way for a large log with one margin on every line and no other damage. None where there is more."""
+    text = block[:_REACH].partition(b"\n")[0].decode(errors="replace")
+    first = Line(text, 1, 1)
+    peel([first], Tally())
+    # Where grep names files, each starts a passage of its own.
+    if not first.kind or not first.margin or first.file or first.lead_in:
+        return None
+    pattern = _like(_masked(first.margin)).pattern.replace(r"\s*$", r"[ \t]*(?=\r?\n)")
+    peeled, count = re.subn(f"\n(?:{pattern})".encode(), b"\n", b"\n" + block)
+    if count < block.count(b"\n") or not is_clean_log(peeled[1:]):
+        return None
+    tally.add(_REMOVED, count)
+    return peeled[1:]
 
 
 def _ad_start(line: Line, following: str) -> Line | None:
