@@ -31,7 +31,8 @@ def run(args: Namespace) -> int:
         console.complain(f"Warning: {remark}")
     console.say([f"Wrote a post about job {job.id}:", *(f"  {path}" for path in written)])
     names = f"Replaced {count(len(mask.replacements), 'name')}" if args.anonymise else "Kept the real names"
-    console.say([f"{names} and removed {count(mask.secrets_removed, 'secret')}. Read it before you send it."])
+    secrets = f"removed {count(mask.secrets_removed, 'secret')}" if mask.secrets_removed else "found no secret"
+    console.say([f"{names} and {secrets}. Read it before you send it."])
     if args.show_replacements:
         console.say(table([[entry.kind, entry.original, "->", entry.stand_in] for entry in mask.replacements]))
     return 0

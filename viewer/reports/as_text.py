@@ -35,7 +35,8 @@ class _Text:
         self.told: set[tuple[str, str]] = set()
         jobs = case.job_table
         self.worst_first: list[int] = np.argsort(-jobs.trouble, kind="stable").tolist()
-        self.troubled = [row for row in self.worst_first if jobs.cause[row] >= 0]
+        self.wrong = (jobs.cause >= 0) | (jobs.lost_s > 0)
+        self.troubled = [row for row in self.worst_first if self.wrong[row]]
 
     def diagnosis(self, asked: Sequence[Job]) -> Iterator[str]:
         case = self.case
@@ -114,7 +115,7 @@ class _Text:
         jobs = [self.case.jobs[row] for row in others[:_JOBS_LISTED]]
         yield from table([[job.key, count(len(job.attempts), "attempt"), job.verdict] for job in jobs])
         if rest := others[_JOBS_LISTED:]:
-            wrong = int(np.count_nonzero(self.case.job_table.cause[rest] >= 0))
+            wrong = int(np.count_nonzero(self.wrong[rest]))
             yield f"  ... and {len(rest):,} more, of which {f'{wrong:,}' if wrong else 'none'} went wrong."
         yield "  --job ID tells one job in full, and --all every job."
         yield ""
@@ -130,7 +131,7 @@ class _Text:
         facts += [f"{duration(job.lost_s)} lost"] if job.lost_s >= 1 else []
         yield from wrapped(", ".join(facts) + ".", self.width)
         yield ""
-        positions = phrases.telling_attempts(self.case, job, len(job.attempts) if self.everything else _ATTEMPTS)
+        positions = phrases.attempts_to_tell(self.case, job, len(job.attempts) if self.everything else _ATTEMPTS)
         done = 0
         for position in [*positions, len(job.attempts)]:
             if position > done:
@@ -150,7 +151,10 @@ class _Text:
         yield from wrapped(f"Attempt {attempt.number} on {where}, {phrases.when(self.case, attempt)}", self.width)
         yield from wrapped(phrases.capitalised(phrases.ending(attempt)) + ".", self.width, "  ")
         for finding in attempt.findings:
-            yield from self._finding(finding, "  ")
+            if self.detailed or finding.role != "noise":
+                yield from self._finding(finding, "  ")
+        if not self.detailed and (harmless := [f.title for f in attempt.findings if f.role == "noise"]):
+            yield from ["", *wrapped(f"Harmless: {'. '.join(harmless)}.", self.width, "    ", "  ")]
         yield ""
 
     def _finding(self, finding: Finding, indent: str) -> Iterator[str]:
@@ -171,7 +175,7 @@ class _Text:
             if finding.advice:
                 yield ""
                 yield from wrapped(f"What to do: {finding.advice}", self.width, inner)
-            yield ""
+            yield from [""] * bool(finding.evidence)
         for line in finding.evidence[: None if self.everything else _EVIDENCE if is_cause and not repeated else 1]:
             yield from self._evidence(line, inner)
         for log in finding.missing if self.everything or not repeated else ():

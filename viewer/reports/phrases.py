@@ -82,6 +82,13 @@ def telling_attempts(case: Case, job: Job, limit: int) -> list[int]:
     return sorted(list(wanted)[:limit])
 
 
+def attempts_to_tell(case: Case, job: Job, limit: int) -> list[int]:
+    """All of a few. Where some must be left out anyway, hardly more than one of each kind."""
+    if len(job.attempts) > limit:
+        limit = min(limit, len(first_of_each_kind(case, job)) + 2)
+    return telling_attempts(case, job, limit)
+
+
 def folded(case: Case, job: Job, start: int, stop: int) -> str:
     """One sentence for the attempts at positions `start` up to `stop`, which are not told singly."""
     causes = case.attempt_table.cause[attempt_rows(case, job)][start:stop]

@@ -29,6 +29,7 @@ _HOST_NAME = re.compile(r"\w[\w.-]*")
 _PUBLIC_SITES = re.compile(
     r"(?i)(?:.*\.)?(?:htcondor\.(?:org|readthedocs\.io)|microsoft\.com|docker\.(?:io|com)|github\.com|ipv6-literal\.net)"
 )
+_LOG_NAMED_AFTER = re.compile(r"[A-Z]\w+Log\.(?:(?:slot|vm)[\d_]+\.)?(?=\w)")
 _SIDES: dict[str, Kind] = {"submit": "submit host", "execute": "execute host"}
 _WHOLE_CLAIM_IDS = re.compile(r"6\.(?:[0-8]\.|9\.[0-2]\b)")
 _LINES_STUDIED = 3000
@@ -43,12 +44,14 @@ class Anonymiser:
         self._secrets = Secrets(any(_WHOLE_CLAIM_IDS.match(host.version or "") for host in case.hosts))
         used = {attempt.host for attempt in job.attempts[:200]} if job else set()
         # The job's own hosts and owner come first, to get the low numbers.
-        for host in sorted(case.hosts, key=lambda host: host.name not in used):
+        for host in sorted(case.hosts, key=lambda host: host.index > 0 and host.name not in used):
             for name in (host.name, *host.addresses):
                 if address := address_in(name):
                     self._names.add("address", address)
                 elif _HOST_NAME.fullmatch(name):
                     list(self._machine(name, 0, _SIDES.get(host.side, "host")))
+                elif not all(map(is_ordinary, name.split())):  # named after its folder, such as "Jo's PC"
+                    self._names.add(_SIDES.get(host.side, "host"), name)
         for owner in filter(None, [job.owner if job else None, *case.job_table.owners]):
             list(self._user(owner.partition("@")[0], 0))
         for word in words:
@@ -157,7 +160,8 @@ class Anonymiser:
 
     def _user(self, name: str, start: int) -> Iterator[Found]:
         # An accounting group comes before the user's name: group_physics.jdoe.
-        parts = name.split(".") if name.startswith(("group_", "nice-user.")) else name.removesuffix("$").split("\\")
+        grouped = name.startswith(("group_", "nice-user.")) or any(map(self._names.is_stand_in, name.split(".")))
+        parts = name.split(".") if grouped else name.removesuffix("$").split("\\")
         for part in parts:
             yield from self._whole("user", part, start, start + len(part))
             start += len(part) + 1
@@ -166,10 +170,9 @@ class Anonymiser:
         """A host and its domain are replaced apart, so that the short name and the full name still agree."""
         if _PUBLIC_SITES.fullmatch(name) or re.fullmatch(r"[\d.]+", name) or self._names.is_stand_in(name):
             return
+        if lead := _LOG_NAMED_AFTER.match(name):
+            start, name = start + lead.end(), name[lead.end() :]
         labels = name.split(".")
-        # "StartLog.wopr.example.edu" is a file that is named after a known host.
-        first = next((at for at, label in enumerate(labels[:-1]) if self._is_host(label)), 0)
-        start, labels = start + sum(len(label) + 1 for label in labels[:first]), labels[first:]
         is_host = self._is_host(labels[0]) or self._names.is_stand_in(labels[0]) or kind != "host"
         known = self._names.get(name)
         is_domain = len(labels) > 1 and (may_be_domain or len(labels) <= _registered_labels(labels))

@@ -55,7 +55,7 @@ _DOMAINS = (
 _USERS = (
     # A mail address has this form too.
     rf"(?<![\w.+-])(?!{_SLOT})(?P<user>\w[\w.+-]{{0,63}}\$?)@(?P<realm>(?!\d+\b(?![.-])){DNS})",
-    rf"(?<![\w\\/:.$~-])(?P<windows_domain>[A-Z][A-Z\d_-]{{1,14}})\\{{1,2}}(?P<user>{USER}){_ACCOUNT_ENDS}",
+    rf"(?<![\w\\/:.$~-])(?!HK)(?P<windows_domain>[A-Z][A-Z\d_-]{{1,14}})\\{{1,2}}(?P<user>{USER}){_ACCOUNT_ENDS}",
     _after(
         r"\bas|[Uu]ser|[Aa]ccount|[Oo]wner|group|for|Checking",
         rf" [(\"']?(?P<windows_domain_if_rare>{_NETBIOS})\\{{1,2}}(?P<user_if_rare>{USER}){_ACCOUNT_ENDS}",

@@ -58,7 +58,7 @@ _HOMES = (
 _HOME_OWNER = r"\w[\w.~$'-]{0,40}(?: [\w.'-]{1,40}){1,3}(?=\\)|\w[\w.~-]{0,62}(?<!\.)"
 _HOME = re.compile(rf"(?:{'|'.join(_HOMES)})(?P<user>{_HOME_OWNER}){_BELOW}")
 _UNC = re.compile(rf"(?:(?<![\w:.\\/$)])(?:\\{{2,4}}|//)|\\UNC\\{{1,2}})(?P<machine>{DNS})(?=[\\/]\S){_BELOW}")
-_WORKING_FOLDER = re.compile(r"(?i:iwd|directory|home|pwd)\W{1,5}(?:[A-Za-z]:)?$")
+_WORKING_FOLDER = re.compile(r"(?i:iwd|directory|home=|pwd=)\W{0,5}\S*$")
 
 _SUPER_USERS = re.compile(r"(?:super users : |Super Users:\n)([^\n]*(?:\n\t[^\n]*)*)")
 _LISTED_USER = re.compile(rf"(?<=[ \t]){USER}(?=,|$)", re.MULTILINE)
@@ -139,7 +139,7 @@ def _paths(text: str) -> Iterator[Sighting]:
                 yield Sighting(form, *match.span(form))
             parts = list(re.finditer(r"[^\\/]+", match["below"]))
             whole = text[match.end() : match.end() + 1] in ("/", "\\") or (form == "machine" and len(parts) == 1)
-            if not (whole or _WORKING_FOLDER.search(text, max(match.start() - 20, 0), match.start())):
+            if not (whole or _WORKING_FOLDER.search(text, max(match.start() - 100, 0), match.start())):
                 parts = parts[:-1]
             for part in parts:
                 name, start = part[0].rstrip("."), match.start("below") + part.start()

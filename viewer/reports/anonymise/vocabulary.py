@@ -12,7 +12,7 @@ _STANDARD = re.compile(
     | daemon | (?:slot|vm|cod|glidein)[\d_]* | (?:submit|execute|negotiator)-side | family | child | parent | password
     | (?:un)?(?:authenticated|mapped\w*) | matchsession | anonymous\w* | condor_anonymous_user | unknown | undefined
     | null | none | unset | localhost | localdomain | local | builtin | nt\ authority | authority | workgroup | everyone
-    | dedicatedscheduler | nice-user | ip\d* | x+ | hk(?:lm|cu|ey_\w+) | public | default | all\ users | \d+
+    | dedicatedscheduler | nice-user | ip\d* | x+ | public | default | all\ users | \d+
     """
 )
 # Names that HTCondor or the system makes up.

@@ -63,7 +63,7 @@ def _archive(case: Case, job: Job, mask: Anonymiser, progress: Progress) -> tupl
             lines |= selection.of_attempt(attempt, Depth.WHOLE)
         remarks.append(f"The job is too long to attach whole: logs.zip has lines of {len(attempts):,} attempts.")
     lines |= {line for owner in (job, *attempts) for finding in owner.findings for line in finding.evidence}
-    parts = excerpts(case, lines | selection.surroundings(case, job, attempts))
+    parts = excerpts(case, selection.without_history(lines) | selection.surroundings(case, job, attempts))
     mask.learn(part.text(str) for part in parts)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -127,7 +127,10 @@ def _choices(case: Case, job: Job) -> Iterator[tuple[list[Attempt], set[Line]]]:
                 if key not in chosen:
                     chosen[key] = selection.of_attempt(attempt, key[1])
                 lines |= chosen[key]
+            lines = selection.without_history(lines) | selection.host_names(lines)
             yield attempts, lines
+            if first == repeat:
+                yield attempts, lines | selection.surroundings(case, job, attempts)
         if limit <= 1:
             return
         # Once attempts must be left out, a few told well are of more use than many told barely.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from viewer.case import Attempt, Case, Line
 from viewer.reports import phrases
@@ -10,28 +11,29 @@ from viewer.timeline.markers import Marker
 from viewer.timeline.order import causal_order
 from viewer.wording import duration
 
+# In the order in which they happen, which settles those that share a second.
 _STAGES = {
     "shadow-started": "shadow starts",
     "refused": "the slot refuses the job",
     "starter-started": "starter starts",
     "executing": "job is running",
     "program-started": "program starts",
-    "program-ended": "program ends",
     "suspended": "job is suspended",
     "resumed": "job is resumed",
     "disconnected": "contact is lost",
     "reconnected": "contact is back",
     "reconnect-failed": "reconnecting is given up",
     "shutdown": "told to shut down",
+    "program-ended": "program ends",
+    "starter-ended": "starter exits",
     "terminated": "job is logged as finished",
     "evicted": "job is logged as evicted",
     "exception": "shadow exception",
     "held": "job is put on hold",
     "removed": "job is removed",
-    "starter-ended": "starter exits",
     "shadow-ended": "shadow exits",
 }
-_BAR_CELLS = 44
+_BAR_CELLS = 38
 _MOST_BARS = 12
 _QUIET_S = 60
 _SIDE_CELLS = 29
@@ -53,7 +55,7 @@ def bars(case: Case, attempts: Sequence[Attempt]) -> Iterator[str]:
     for attempt, last in zip(attempts, ends, strict=True):
         left, right = round((attempt.start - start) * scale), round((last - start) * scale)
         bar = "." * left + "#" * max(right - left + 1, 1)
-        yield f"  attempt {attempt.number:{digits}} {bar:.<{_BAR_CELLS}} {attempt.outcome or ''}"[:72].rstrip()
+        yield f"  attempt {attempt.number:{digits}} {bar:.<{_BAR_CELLS}} {attempt.outcome or ''}".rstrip()
     since = f"from {phrases.clock(case, start)}"
     yield " " * (11 + digits) + since + f"{duration(end - start)} later".rjust(_BAR_CELLS - len(since))
 
@@ -76,21 +78,25 @@ def sequence(case: Case, attempt: Attempt, markers: Sequence[Marker], mask: Call
 
 
 def _row(left: str, clock: str, right: str) -> str:
-    return f"  {left or '.':<{_SIDE_CELLS}}| {clock:8} | {right}".rstrip()
+    return f"  {left:<{_SIDE_CELLS}}| {clock:8} | {right}".rstrip()
 
 
 def _steps(attempt: Attempt, markers: Sequence[Marker]) -> list[_Step]:
     """Each marker, and each stage once however many logs tell of it."""
     marked = {marker.line for marker in markers}
-    steps = [_Step(marker.line, f"[{marker.number}] {marker.caption}") for marker in markers]
-    stages = {m.kind for m in attempt.milestones}
-    told = {m.kind for m in attempt.milestones if m.line in marked} | (
-        {"executing"} if "program-started" in stages else set()
-    )
-    for milestone in attempt.milestones:
-        if milestone.kind in _STAGES and milestone.kind not in told:
-            told.add(milestone.kind)
-            steps.append(_Step(milestone.line, _STAGES[milestone.kind]))
+    told = {milestone.kind for milestone in attempt.milestones if milestone.line in marked}
+    if any(milestone.kind == "program-started" for milestone in attempt.milestones):
+        told.add("executing")
+    if attempt.exit_code is not None:
+        told.add("shutdown")  # routine once the program has ended
+    stages: dict[str, Line] = {}
+    # A daemon's own log keeps its lines in order; the schedd and the startd only hear of them.
+    for milestone in sorted(attempt.milestones, key=lambda m: m.line.log.kind not in ("shadow", "starter")):
+        stages.setdefault(milestone.kind, milestone.line)
+    plain = [_Step(stages[kind], words) for kind, words in _STAGES.items() if kind in stages and kind not in told]
+    numbered = [_Step(marker.line, f"[{marker.number}] {marker.caption}") for marker in markers]
     links = [(link.cause, link.effect) for link in attempt.links]
-    order = causal_order([step.line for step in steps] + [line for link in links for line in link], links)
-    return sorted(steps, key=lambda step: order.index(step.line))
+    lines = [step.line for step in (*numbered, *plain)] + [line for link in links for line in link]
+    wishes = [(one.line, next_.line) for steps in (numbered, plain) for one, next_ in pairwise(steps)]
+    order = causal_order(lines, links, wishes)
+    return sorted([*numbered, *plain], key=lambda step: order.index(step.line))

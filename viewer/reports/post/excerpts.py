@@ -22,7 +22,6 @@ _FILE_NAMES = {
 }
 _ROTATED = re.compile(r"\.(?:old|\d{8}T\d{6})$")
 _SLOT = re.compile(r"\.(?:slot|vm)\d+(?:_\d+)*\b")
-GAP = "[...]"
 
 
 @dataclass(frozen=True)
@@ -36,17 +35,9 @@ class Excerpt:
         folder = re.sub(r"[^\w.-]+", "_", mask(self.host)).strip("._") if self.host else ""
         return f"{folder or 'host'}/{self.name}"
 
-    def text(self, mask: Callable[[str], str], gaps: bool = False) -> str:
-        """With `gaps`, a mark stands where lines were left out."""
-        pieces = []
-        for before, line in zip((None, *self.lines), self.lines, strict=False):
-            if line.log.kind in ("events", "history"):
-                pieces += [line.text, "..."]
-            elif gaps and before and (before.log is not line.log or before.row + 1 != line.row):
-                pieces += [GAP, line.text]
-            else:
-                pieces.append(line.text)
-        return printable(mask("\n".join(pieces))) + "\n"
+    def text(self, mask: Callable[[str], str]) -> str:
+        records = [line.text + "\n..." * (line.log.kind in ("events", "history")) for line in self.lines]
+        return printable(mask("\n".join(records))) + "\n"
 
 
 def excerpts(case: Case, lines: Iterable[Line]) -> list[Excerpt]:

@@ -9,6 +9,7 @@ from viewer.reports import phrases
 from viewer.reports.plain import ascii_punctuation, printable, wrapped
 from viewer.reports.post import chart
 from viewer.reports.post.mail import SUBJECT
+from viewer.reports.post.selection import red_herrings
 from viewer.timeline.markers import markers
 from viewer.wording import count, duration, offset
 
@@ -29,9 +30,12 @@ _EVENT = re.compile(r"\b(\d{3}) (?=\(\d+\.\d+)")
 class Prose:
     def __init__(self, case: Case, job: Job, mask: Callable[[str], str]) -> None:
         self.case, self.job, self.mask = case, job, mask
-        self.told = [job.attempts[position] for position in phrases.telling_attempts(case, job, _MOST_TOLD)]
+        self.told = [job.attempts[position] for position in phrases.attempts_to_tell(case, job, _MOST_TOLD)]
         self.kinds = [job.attempts[position] for position in phrases.first_of_each_kind(case, job)[:_MOST_TOLD]]
-        self.findings = [*(finding for attempt in self.kinds for finding in attempt.findings), *job.findings]
+        self.findings = [
+            f for found in (*(a.findings for a in self.kinds), job.findings) for f in found if f.role != "noise"
+        ]
+        self.findings += [finding for attempt in self.kinds if attempt.cause for finding in red_herrings(attempt)]
         causes = {finding.rule: finding for finding in reversed(self.findings) if finding.role == "cause"}
         self.causes = [finding for finding in self.findings if causes.get(finding.rule) is finding][:_MOST_CAUSES]
         names = {job.submit_host or case.hosts[0].name, *(attempt.host for attempt in self.told)}
@@ -69,7 +73,9 @@ class Prose:
         return _EVENT.sub(r"\1, ", _STAMP.sub(r"\1, ", printable(ascii_punctuation(self.mask(text)))))
 
     def _name(self, host: str | None) -> str:
-        return self.mask(host) if host else "an unknown host"
+        """Without its domain, which the list of versions gives."""
+        name = self.mask(host) if host else "an unknown host"
+        return name if re.fullmatch(r"[\d.]+|.*:.*", name) else name.partition(".")[0]
 
     def _subject(self) -> list[str]:
         version = next((host.version for host in self.hosts if host.version), None)
@@ -81,8 +87,8 @@ class Prose:
     def _opening(self) -> Iterator[str]:
         job, total = self.job, len(self.job.attempts)
         facts = f" The logs show {count(total, 'attempt')}" if total else " The logs show no attempt to run it"
-        facts += f", and {duration(job.lost_s)} of slot time lost." if job.lost_s >= 1 else "."
-        facts += f" When they end it is {job.final}." if job.final else ""
+        facts += f" and {duration(job.lost_s)} of slot time lost" if job.lost_s >= 1 else ""
+        facts += f", and end with the job {job.final}." if job.final else "."
         row = int(self.case.job_table.cause[job.index])
         if row >= 0 and (others := self.case.causes[row].jobs - 1) > 0:
             facts += f" The same happened to {others:,} of the {count(len(self.case.jobs) - 1, 'other job')} in them."
@@ -103,7 +109,7 @@ class Prose:
             yield from self._paragraph(f"{self._host(host)}: {', '.join(facts)}", "    ", "  ")
 
     def _host(self, host: Host) -> str:
-        name = self._name(host.name)
+        name = self.mask(host.name)
         return name if " " in name else f"{name} ({host.side} side)"
 
     def _story(self) -> Iterator[str]:
@@ -113,7 +119,7 @@ class Prose:
             if position > done:
                 yield from [*self._paragraph(phrases.folded(self.case, job, done, position)), ""]
             if attempt:
-                where = phrases.where(attempt.slot, self._name(attempt.host) if attempt.host else None)
+                where = phrases.where(attempt.slot and attempt.slot.partition("@")[0], self._name(attempt.host))
                 text = f"Attempt {attempt.number}, on {where}, {phrases.when(self.case, attempt)}: "
                 text += phrases.ending(attempt) + (f". {attempt.cause.title}." if attempt.cause else ".")
                 yield from [*self._paragraph(text), ""]
@@ -155,13 +161,17 @@ class Prose:
             yield from self._paragraph(f"{cause.title}. {_SURENESS[cause.confidence]}{self._see(cause)}.")
             for paragraph in cause.explanation.split("\n\n")[:3]:
                 yield from ["", *self._paragraph(_shortened(self.mask(paragraph)), "  ")]
+            if cause is self.causes[0] and cause.advice:
+                remedy = _shortened(self.mask(cause.advice.partition("\n\n")[0]))
+                yield from ["", *self._paragraph(f"The usual advice: {remedy}", "  ")]
             yield ""
+        told = {cause.rule for cause in self.causes}
         for role, lead in (
             ("consequence", "I take these for consequences, not causes:"),
             ("note", "Also in the logs:"),
             ("noise", "These look like errors, but I take them to be harmless:"),
         ):
-            titles = list(dict.fromkeys(finding.title for finding in self.findings if finding.role == role))
+            titles = list(dict.fromkeys(f.title for f in self.findings if f.role == role and f.rule not in told))
             if titles:
                 yield lead
                 for title in titles[:_MOST_TITLES]:
@@ -179,15 +189,19 @@ class Prose:
 
     def _not_shown(self) -> Iterator[str]:
         missing = {(log.log, log.host): log for finding in reversed(self.findings) for log in finding.missing}
+        wanted: dict[str, list[str]] = {}
         for log in list(missing.values())[:_MOST_TITLES]:
             span = ""
             if log.start and log.end:
                 clock = "its own" if log.own_clock else "the submit host's"
                 span = f" from {log.start:%H:%M:%S} to {log.end:%H:%M:%S} on {clock} clock"
-            text = f"The {log.log} of {self._name(log.host)}{span} would say more, and I do not have it here."
-            yield from self._paragraph(text, "    ", "  - ")
+            wanted.setdefault(f"{self._name(log.host)}{span}", []).append(log.log)
+        if wanted:
+            yield "These would say more, and I do not have them here:"
+        for place, logs in wanted.items():
+            yield from self._paragraph(f"The {' and '.join(logs)} of {place}.", "    ", "  - ")
         if not missing and self.causes:
-            yield from self._paragraph("They hold neither the submit description nor the program's own output.")
+            yield from self._paragraph("The submit description and the program's own output are not included.")
 
 
 def _shortened(paragraph: str) -> str:

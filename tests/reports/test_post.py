@@ -1,0 +1,158 @@
+import io
+import re
+import zipfile
+from email import message_from_bytes, policy
+from pathlib import Path
+
+import pytest
+
+from tests.reports.made_logs import job_log
+from tests.reports.realistic import SECRET, diagnosis, leaks, realistic_copy, replied_to, wrapped
+from viewer.case import NoLogsError, open_case
+from viewer.gui import export
+from viewer.gui.export.files import svg_bytes
+from viewer.reports.anonymise import Anonymiser
+from viewer.reports.post import compose, post_files, size_of
+from viewer.reports.post.mail import draft
+from viewer.resources import resource
+from viewer.sources.model import Pasted
+
+CORPUS = Path(__file__).resolve().parents[3] / "shared" / "corpus"
+FAULTS = sorted(p.parent.name for p in CORPUS.glob("lab/*/truth.json") if not p.parent.name.startswith("clean"))
+POSTS = sorted(path.parent.name for path in CORPUS.glob("posts/*/input.txt"))
+
+
+def post_of(case, job=None, **options):
+    job = job or case.worst_job
+    return compose(case, job, Anonymiser(case, job, **options))
+
+
+def pasted(text, name="job.log"):
+    return open_case([Pasted(name, text.encode())])
+
+
+def unpacked(archive):
+    with zipfile.ZipFile(io.BytesIO(archive)) as members:
+        return "".join(f"{name}\n{members.read(name).decode()}" for name in members.namelist())
+
+
+def check_form(post):
+    letter = post.text.partition("\n==> ")[0]
+    assert [line for line in letter.splitlines() if len(line) > 72 and " " in line.strip()] == []
+    assert size_of(post.text) < 30_000
+    for text in (letter, replied_to(letter, 40)):
+        with pytest.raises(NoLogsError):
+            pasted(text)
+
+
+def check_round_trip(post, job):
+    forms = post_files(post.text, post.archive, b"")
+    del forms["timeline.png"]
+    forms |= {"wrapped.txt": wrapped(post.text, 76).encode(), "reply.txt": replied_to(post.text).encode()}
+    assert post.remarks == ()
+    for name, content in forms.items():
+        assert diagnosis(open_case([Pasted(name, content)]).job(job.id)) == diagnosis(job), name
+
+
+@pytest.mark.parametrize("name", FAULTS or ["none"])
+def test_a_lab_fault_names_nobody_and_reopens_the_same(corpus, qapp, tmp_path, name):
+    case = open_case([realistic_copy(corpus / "lab" / name, tmp_path)])
+    job = case.worst_job
+    assert leaks("".join(line.text for line in job.lines))
+    mask = Anonymiser(case, job)
+    post = compose(case, job, mask)
+    mail = message_from_bytes(draft(post.text, b"", post.archive), policy=policy.default)
+    picture = svg_bytes(export.Subject(case, job, mask=mask, report=True)).decode()
+    for text in (post.text, unpacked(post.archive), str(mail.items()), mail.get_body().get_content(), picture):
+        assert leaks(text) == []
+    check_form(post)
+    check_round_trip(post, job)
+
+
+@pytest.mark.parametrize("name", POSTS or ["none"])
+def test_a_mail_from_the_list_reopens_the_same(corpus, name):
+    case = open_case([corpus / "posts" / name / "input.txt"])
+    post = post_of(case)
+    check_form(post)
+    check_round_trip(post, case.worst_job)
+
+
+@pytest.mark.parametrize(
+    ("host", "user"), [("condor", "job"), ("exec", "submit"), ("job", "test"), ("test", "exec"), ("starter", "condor")]
+)
+def test_ordinary_words_as_names_leave_the_diagnosis_alone(corpus, tmp_path, host, user):
+    for path in realistic_copy(corpus / "lab" / "missing-output", tmp_path).glob("*/*"):
+        text = path.read_text(encoding="utf-8").replace("wopr17", host).replace("jokafor", user)
+        path.write_text(text.replace("kestrel", "submit"), encoding="utf-8")
+    case = open_case([tmp_path])
+    post = post_of(case)
+    assert leaks(post.text + unpacked(post.archive)) == []
+    assert all(words in post.text for words in ("About to exec /", "Started shadow for job", "** condor_starter"))
+    check_round_trip(post, case.worst_job)
+
+
+def test_the_example_has_every_part_in_order_and_whole_log_lines():
+    case = open_case([resource("example")])
+    post = post_of(case, enabled=False)
+    headings = re.findall(r"(?m)^[A-Z ]{6,}$", post.text.partition("\n==> ")[0])
+    assert headings == [
+        *("VERSIONS", "WHAT HAPPENED", "TIMELINE", "CLOCKS", "WHAT I SUSPECT", "WHAT THE LOGS DO NOT SHOW", "THE LOGS")
+    ]
+    excerpts = re.findall(r"(?m)^==> (.*) <==$", post.text)
+    assert len(excerpts) == len(set(excerpts)) >= 4
+    cause = next(attempt.cause for attempt in case.worst_job.attempts if attempt.cause)
+    assert all(f"\n{line.text}\n" in post.text for line in cause.evidence[:3] if line.log.kind != "history")
+    check_form(post)
+    check_round_trip(post, case.worst_job)
+
+
+def test_without_anonymising_names_stay_and_secrets_still_go():
+    post = post_of(pasted(job_log(reason=f"No claim <128.104.55.12:1>#1715353200#4#{SECRET} on wopr")), enabled=False)
+    for text in (post.text, unpacked(post.archive)):
+        assert "<128.104.55.12:1>#1715353200#4#... on wopr" in text
+        assert SECRET not in text
+
+
+def test_the_archive_holds_no_other_jobs_lines():
+    case = pasted(job_log(3))
+    assert re.findall(r"\((\d)\.000\.000\)", unpacked(post_of(case, case.job("2")).archive)) == ["2"] * 3
+
+
+def test_fifty_attempts_are_all_in_the_archive_and_a_few_in_the_text():
+    case = pasted(job_log(attempts=50))
+    post = post_of(case)
+    quoted = len(pasted(post.text).jobs[0].attempts)
+    assert f"of {quoted} of the 50 attempts" in " ".join(post.text.split())
+    assert post.remarks == (f"To stay under 30 KB the text quotes {quoted} of the 50 attempts.",)
+    assert diagnosis(open_case([Pasted("logs.zip", post.archive)]).jobs[0]) == diagnosis(case.jobs[0])
+    check_form(post)
+
+
+def test_a_record_too_long_to_quote_is_left_to_the_archive():
+    post = post_of(pasted(job_log(reason="Odd " + "reason " * 6000)))
+    assert size_of(post.text) < 30_000
+    assert "only in logs.zip" in post.remarks[0]
+    assert "reason " * 5999 in unpacked(post.archive)
+
+
+def test_a_stamp_in_a_quoted_reason_is_not_a_record_and_an_escape_is_text():
+    post = post_of(pasted(job_log(reason="Odd \x1b[2J " + "at 05/10/24 15:00:09 ERROR: condor_starter died " * 6)))
+    assert "\x1b" not in post.text + unpacked(post.archive)
+    check_form(post)
+
+
+def test_the_writer_is_warned_when_hidden_words_change_the_diagnosis():
+    post = post_of(pasted(job_log()), words=["held", "reading", "Subcode", "send"])
+    assert [remark for remark in post.remarks if "different diagnosis" in remark] == list(post.remarks) != []
+
+
+def test_the_draft_is_unsent_and_carries_everything():
+    body = "Hello Zoë,\n\n" + "x" * 2000 + "\n"
+    raw = draft("Subject: A long\n subject\n\n" + body, b"picture", b"archive")
+    mail = message_from_bytes(raw, policy=policy.default)
+    assert (mail["Subject"], mail["To"], mail["X-Unsent"]) == ("A long subject", "htcondor-users@cs.wisc.edu", "1")
+    assert not {"From", "Date", "Message-ID"} & set(mail)
+    assert mail.get_body().get_content().replace("\r\n", "\n") == body
+    attached = {part.get_filename(): part.get_content() for part in mail.iter_attachments()}
+    assert attached == {"timeline.png": b"picture", "logs.zip": b"archive"}
+    assert max(map(len, raw.split(b"\r\n"))) <= 998
