@@ -120,7 +120,7 @@ def test_more_suspensions_than_pixels_are_shaded_until_there_is_room():
     assert len(scene.figures) < 250
     assert {"suspended", "memory"} <= scene.keys
     assert_tidy(scene)
-    assert says(scene_of(job, job.attempts[0], places=(0.5, 0.502)), "suspended 1 min 40 s")
+    assert says(scene_of(job, job.attempts[0], places=(0.5, 0.502)), "suspended")
 
 
 def test_only_the_attempts_in_view_are_built(monkeypatch):

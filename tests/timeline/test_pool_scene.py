@@ -59,6 +59,11 @@ def test_a_pool_without_attempts_is_an_empty_timeline():
     assert_tidy(scene)
 
 
+def test_failures_are_counted_as_in_the_list_of_hosts(corpus):
+    plan = PoolPlan(open_case([corpus / "lab/busy-rotated"]))
+    assert {f"{host.failed} of {host.attempts} failed" for host in plan.hosts if host} <= set(texts(drawn(plan)[0]))
+
+
 def test_attempts_on_one_host_do_not_cover_each_other(corpus):
     scene, _, _ = drawn(PoolPlan(open_case([corpus / "lab/busy-rotated"])))
     assert_tidy(scene)

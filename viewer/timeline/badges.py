@@ -104,7 +104,7 @@ class Badges:
                 ]
             for number, (middle, obstacles, least) in enumerate(tries):
                 backed = marker.role == "cause" and (obstacles is not bars or number > 1)
-                if self._caption(words, marker.role, badge, middle, obstacles, least, backed):
+                if self._caption(words, marker, badge, middle, obstacles, least, backed):
                     break
 
     def _belongs(self, bar: Rect, marker: Marker) -> bool:
@@ -173,9 +173,11 @@ class Badges:
             self.labels.reserve(piece)
 
     def _caption(
-        self, words: str, role: str, badge: Rect, middle: float, obstacles: list[Rect], least: float, backed: bool
+        self, words: str, marker: Marker, badge: Rect, middle: float, obstacles: list[Rect], least: float, backed: bool
     ) -> bool:
         """At height `middle`, with at least the share `least` of its words."""
+        role, attempt = marker.role, marker.attempt
+        limit = self.frame.x(self.plan.end_places[self.plan.position(attempt)]) if attempt else self.frame.right
         lettering, style = self.labels.lettering, SMALL_BOLD if role in ("cause", "ok") else SMALL
         strip = Rect(self.frame.left, middle - style.height / 2, self.scene.width - 4 - self.frame.left, style.height)
         if strip.y < ATTEMPT_ROW or strip.bottom > self.lanes.bottom - 2:
@@ -184,15 +186,17 @@ class Badges:
         full = lettering.measure(shown, style) + 2 * pad
         beside = badge.holds(badge.x, middle)
         start, end = (badge.right + 5, badge.x - 5) if beside else (badge.x, badge.right)
-        for left, right in self.labels.free_stretches(strip, obstacles)[::-1]:
+        places = []
+        for left, right in self.labels.free_stretches(strip, obstacles):
             if left <= start and right - start >= full * least:
-                x, room = start, right - start
-            elif right >= end and end - left >= full * least:
-                x, room = max(end - full, left), end - left
-            elif not beside and left <= badge.centre[0] <= right and right - left >= full:
-                x, room = min(max(badge.centre[0] - full / 2, left), right - full), full
-            else:
-                continue
+                places.append((start, right - start))
+            if right >= end and end - left >= full * least:
+                places.append((max(end - full, left), end - left))
+            if not beside and left <= badge.centre[0] <= right and right - left >= full and not places:
+                places.append((min(max(badge.centre[0] - full / 2, left), right - full), full))
+        # To the right reads best, unless that runs on past the marker's attempt and the left does not.
+        places.sort(key=lambda place: (-min(place[1], full), not beside and place[0] + full > limit, -place[0]))
+        for x, room in places:
             text = lettering.text(
                 lettering.elide(shown, style, room - 2 * pad + 0.01), style, _INKS[role], x + pad, middle
             )

@@ -17,8 +17,7 @@ from viewer.timeline.looks import BAR_LOOKS
 from viewer.timeline.scene import SMALL, Box, Cells, Rect, Spot, Stroke
 
 _MOST_BARS = 120
-# For an attempt that changed state more often than there is room for: a pixel shows the last of these that it holds.
-_DENSE_INKS = {"running": "running", "transfer": "transfer", "suspended": "warning/running/60", "disconnected": "bad"}
+_STRIPES = {"transfer": "transfer", "suspended": "warning", "disconnected": "bad"}
 
 
 class BarPen:
@@ -50,12 +49,16 @@ class BarPen:
         self._dense([detail.bars[number] for number in np.flatnonzero(dense).tolist()], xs[dense], rows)
 
     def _dense(self, bars: list[Bar], xs: Floats, rows: Mapping[Lane, Row]) -> None:
-        frame, level_of = self.frame, {state: level for level, state in enumerate(_DENSE_INKS, 1)}
+        """Interruptions as a stripe along the bar: each fills a whole pixel, however short it was."""
+        frame, level_of = self.frame, {state: level for level, state in enumerate(_STRIPES, 1)}
         for lane in {bar.lane for bar in bars} & rows.keys():
-            levels = np.array([level_of.get(bar.state, 0) * (bar.lane == lane) for bar in bars], np.uint8)
-            row = rows[lane]
-            rect = Rect(frame.left, row.middle - row.bar / 2, frame.right - frame.left, row.bar)
-            self.scene.back.append(Cells(rect, columns(frame, xs[:, 0], xs[:, 1], levels), tuple(_DENSE_INKS.values())))
+            row, own = rows[lane], np.array([bar.lane == lane for bar in bars], np.uint8)
+            whole = Rect(frame.left, row.middle - row.bar / 2, frame.right - frame.left, row.bar)
+            if lane.kind == "job":
+                self.scene.back.append(Cells(whole, columns(frame, xs[:, 0], xs[:, 1], own), ("running",)))
+            levels = np.array([level_of.get(bar.state, 0) for bar in bars], np.uint8) * own
+            stripe = whole._replace(y=whole.bottom - 4, height=4)
+            self.scene.back.append(Cells(stripe, columns(frame, xs[:, 0], xs[:, 1], levels), tuple(_STRIPES.values())))
         self.scene.keys |= {bar.state for bar in bars}
 
     def draw(

@@ -5,7 +5,7 @@ from functools import partial
 
 from viewer.case import OUTCOMES
 from viewer.timeline.lettering import Lettering
-from viewer.timeline.looks import BAR_LOOKS, HEAT
+from viewer.timeline.looks import BAR_LOOKS, HEAT, PoolLook, pool_look
 from viewer.timeline.outcomes import look
 from viewer.timeline.scene import SMALL, Area, Badge, Box, Figure, Rect, Scene, Stroke, Symbol
 
@@ -39,8 +39,8 @@ def _entries(keys: set[str]) -> Iterator[tuple[str, float, Sample]]:
     for outcome in (*OUTCOMES, None):
         if f"outcome:{outcome}" in keys:
             yield f"attempt: {look(outcome).word}", 15, partial(_chip, outcome)
-        if f"bar:{outcome}" in keys:
-            yield look(outcome).word, 20, partial(_pool_bar, outcome)
+        for bar in (pool_look(outcome, failed) for failed in (False, True) if f"bar:{outcome}:{failed}" in keys):
+            yield bar.word, 20, partial(_pool_bar, bar)
     yield from (entry for key, entry in _OTHERS.items() if key in keys)
 
 
@@ -60,12 +60,9 @@ def _chip(outcome: str | None, rect: Rect) -> list[Figure]:
     ]
 
 
-def _pool_bar(outcome: str | None, rect: Rect) -> list[Figure]:
-    if outcome == "completed":
-        return [Box(rect, "running", None, 2)]
-    ending = look(outcome)
-    fill, ink = ("daemon", "text") if ending.tone == "neutral" else (ending.tone, "on_tone")
-    return [Box(rect, fill, None, 2), Symbol(Rect.around(*rect.centre, 8), ending.shape, ink)]
+def _pool_bar(bar: PoolLook, rect: Rect) -> list[Figure]:
+    symbols = [Symbol(Rect.around(*rect.centre, 8), bar.shape, bar.ink)] if bar.shape else []
+    return [Box(rect, bar.fill, None, 2), *symbols]
 
 
 def _level(ink: str, width: float, dashed: bool, arrow: bool, rect: Rect) -> list[Figure]:

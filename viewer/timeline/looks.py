@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from viewer.timeline.outcomes import Shape, look
 from viewer.timeline.scene import Box, Rect
 
 
@@ -39,3 +40,24 @@ BAR_LOOKS["ending"] = BAR_LOOKS["starting"]
 
 HEAT = ("running", "bad/running/22", "bad/running/45", "bad/running/72", "bad")
 """For a cell of the pool in which no attempt failed, up to a quarter, up to half, and so on."""
+
+
+class PoolLook(NamedTuple):
+    word: str
+    fill: str
+    ink: str
+    shape: Shape | None
+
+
+def pool_look(outcome: str | None, failed: bool) -> PoolLook:
+    """Failures are dark and carry a symbol; all else is pale."""
+    ending = look(outcome)
+    if outcome == "completed":
+        return (
+            PoolLook("ended in an error", "bad", "on_tone", "bang")
+            if failed
+            else PoolLook("completed", "running", "text", None)
+        )
+    if failed:
+        return PoolLook(ending.word if outcome else "failed, no end shown", ending.tone, "on_tone", ending.shape)
+    return PoolLook(ending.word, "daemon", "text", ending.shape)

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 Tone = Literal["good", "warning", "bad", "held", "neutral"]
-Shape = Literal["tick", "cross", "back", "pause", "minus", "barred", "bolt", "again", "dots"]
+Shape = Literal["tick", "cross", "back", "pause", "minus", "barred", "bolt", "again", "dots", "bang"]
 
 
 class Look(NamedTuple):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.case import OUTCOMES
 from viewer.timeline.axis import Axis, Floats, build_axis
 
 if TYPE_CHECKING:
@@ -20,7 +19,6 @@ Indices = NDArray[np.intp]
 # The axis is laid out once, for this width, and stretched.
 _NOMINAL_WIDTH = 1000
 _PACKED_AT_ONCE = 512
-_NOT_FAILURES = (-1, OUTCOMES.index("completed"), OUTCOMES.index("removed"))
 
 
 class PoolPlan:
@@ -45,7 +43,7 @@ class PoolPlan:
         self.start_places: Floats = np.interp(table.start[self.rows], *inner)
         self.end_places: Floats = np.interp(ends[self.rows], *inner)
         self.outcomes = table.outcome[self.rows]
-        self.failed = ~np.isin(self.outcomes, _NOT_FAILURES)
+        self.failed = table.cause[self.rows] >= 0
         self.failures: Indices = np.bincount(self.lanes[self.failed], minlength=len(self.hosts))
         self.attempts: Indices = np.diff(self.lane_starts)
 

@@ -16,8 +16,7 @@ from viewer.timeline.display import TimeDisplay
 from viewer.timeline.job_scene import RIGHT_MARGIN
 from viewer.timeline.lanes import shift_words
 from viewer.timeline.lettering import Labels, Lettering
-from viewer.timeline.looks import HEAT
-from viewer.timeline.outcomes import look
+from viewer.timeline.looks import HEAT, pool_look
 from viewer.timeline.pool_plan import Indices, PoolPlan
 from viewer.timeline.ruler import RULER_HEIGHT, draw_ruler
 from viewer.timeline.scene import BOLD, SMALL, SMALL_BOLD, Area, Box, Cells, Point, Rect, Scene, Spot, Stroke, Symbol
@@ -216,21 +215,17 @@ def _bars(labels: Labels, plan: PoolPlan, lanes: PoolLanes, frame: Frame, shown:
             rect = Rect(left, top + tier * pitch, max(right - left - 1, 2), pitch - (2 if pitch >= 10 else 1))
             index, row = int(plan.outcomes[position]), int(plan.rows[position])
             outcome = OUTCOMES[index] if index >= 0 else None
-            ending, failed = look(outcome), bool(plan.failed[position])
-            fill, ink = (
-                (ending.tone, "on_tone") if failed else ("running" if outcome == "completed" else "daemon", "text")
-            )
+            failed = bool(plan.failed[position])
+            _, fill, ink, shape = pool_look(outcome, failed)
             scene.back.append(Box(rect, fill, None, min(2, rect.width / 2)))
-            scene.keys.add(f"bar:{outcome}")
+            scene.keys.add(f"bar:{outcome}:{failed}")
             scene.spots.append(Spot(rect, partial(attempt_tip, plan.case, row, display), attempt=row))
             size = min(rect.height - 2, 9)
             if size < 6 or rect.width < size + 3 or rect.x < reach[tier]:
                 continue
             reach[tier] = rect.right
-            if outcome != "completed":
-                scene.front.append(
-                    Symbol(Rect.around(rect.right - size / 2 - 2, rect.centre[1], size), ending.shape, ink)
-                )
+            if shape:
+                scene.front.append(Symbol(Rect.around(rect.right - size / 2 - 2, rect.centre[1], size), shape, ink))
             if rect.height >= SMALL.height and rect.width > 44:
                 job = plan.case.attempt_table.job[row]
                 name = labels.lettering.shown(f"{jobs.cluster[job]}.{jobs.proc[job]}")

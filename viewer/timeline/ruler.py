@@ -170,7 +170,7 @@ class _Ruler:
                 text = self._label(tick.x, f"{tick.day} {tick.words}", text.style.bold)
             if text.rect.x < edge + 2:
                 continue
-            day, edge = tick.day, self.labels.add(text).rect.right + 4
+            day, edge = tick.day, self.labels.add(text).rect.right + 7
             if not tick.in_moment:
                 self.scene.back.append(Stroke(((tick.x, self.top), (tick.x, self.line)), "grid"))
             mark = ((tick.x, self.line), (tick.x, self.line + 4))
