@@ -194,23 +194,23 @@ class Badges:
                 places.append((max(end - full, left), end - left))
             if not beside and left <= badge.centre[0] <= right and right - left >= full and not places:
                 places.append((min(max(badge.centre[0] - full / 2, left), right - full), full))
+        others = [] if beside else [rect for _, rect, _ in self.placed if rect != badge]
+
+        def ambiguous(x: float) -> bool:
+            """Over another marker, it could be taken for that one's."""
+            return any(map(Rect(x, badge.y, full, badge.height).meets, others))
+
         # To the right reads best, unless that runs on past the marker's attempt and the left does not.
-        places.sort(key=lambda place: (-min(place[1], full), not beside and place[0] + full > limit, -place[0]))
+        places.sort(key=lambda at: (-min(at[1], full), ambiguous(at[0]), not beside and at[0] + full > limit, -at[0]))
         for x, room in places:
-            text = lettering.text(
-                lettering.elide(shown, style, room - 2 * pad + 0.01), style, _INKS[role], x + pad, middle
-            )
-            under = text.rect._replace(y=badge.y)
-            if (
-                role != "cause"
-                and not beside
-                and any(rect != badge and rect.meets(under) for _, rect, _ in self.placed)
-            ):
-                continue  # It could be taken for that marker's.
+            if role != "cause" and ambiguous(x):
+                continue
+            fitting = lettering.elide(shown, style, room - 2 * pad + 0.01)
+            text = lettering.text(fitting, style, _INKS[role], x + pad, middle)
             if backed:
                 self.scene.front.append(Box(text.rect.grown(pad, 1.5), "bad_wash", None, 4))
             self.labels.add(text)
-            self.labels.reserve(text.rect.grown(pad))
+            self.labels.reserve(text.rect.grown(pad + 3))
             self._keep_clear.append(text.rect.grown(pad))
             return True
         return False

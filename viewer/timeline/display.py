@@ -53,6 +53,8 @@ class TimeDisplay:
         return f"{self.day(time)} {self.clock(time)}"
 
     def span(self, start: float, end: float) -> str:
+        if self.stamp(start) == self.stamp(end):
+            return self.stamp(start)
         same_day = self.day(start) == self.day(end)
         return f"{self.stamp(start)} to {self.clock(end) if same_day else self.stamp(end)}"
 

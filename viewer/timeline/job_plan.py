@@ -190,11 +190,14 @@ class JobPlan:
         for line in causal_order(outside + [each.line for each in self.markers if each.attempt is None], ()):
             lines.setdefault(line, float(np.searchsorted(self.starts, line.time)) - 0.5)
         bounds = [self.job.start, self.job.end] if self.whole or not count else []
+        bounds = [time for time in bounds if not (count and self.starts[0] <= time <= self.ends[-1])]
 
         # Within one stamp: attempt by attempt, its start, its lines in order, and its end.
         positions = np.arange(count)
         times = np.concatenate((self.starts, [line.time for line in lines], self.ends, bounds))
-        owners = np.concatenate((positions, list(lines.values()), positions, [-1, count][: len(bounds)]))
+        owners = np.concatenate(
+            (positions, list(lines.values()), positions, [-1 if time == self.job.start else count for time in bounds])
+        )
         order = np.lexsort((owners, times))
         knot = np.argsort(order)
         start_knots, line_knots = knot[:count], knot[count : count + len(lines)]

@@ -12,7 +12,8 @@ from viewer.timeline.scene import SMALL, Area, Badge, Box, Figure, Rect, Scene, 
 Sample = Callable[[Rect], list[Figure]]
 
 _LINE = 19
-_ROLES = {"cause": "cause", "consequence": "what followed", "ok": "good end", "note": "note"}
+_NAMED_BY_THEIR_LANE = {"process", "program", "host"}
+_ROLES = {"cause": "cause", "consequence": "consequence", "ok": "good end", "note": "note"}
 
 
 def legend(keys: set[str], width: float, lettering: Lettering) -> Scene:
@@ -33,7 +34,7 @@ def _entries(keys: set[str]) -> Iterator[tuple[str, float, Sample]]:
     for role, words in _ROLES.items():
         if f"role:{role}" in keys:
             yield words, 13, partial(_badge, role)
-    states = {look.word: state for state, look in BAR_LOOKS.items() if state in keys}
+    states = {look.word: state for state, look in BAR_LOOKS.items() if state in keys - _NAMED_BY_THEIR_LANE}
     for words, state in states.items():
         yield words, 20, partial(_bar, state)
     for outcome in (*OUTCOMES, None):

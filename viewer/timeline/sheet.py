@@ -189,7 +189,8 @@ class _Sheet:
         else:
             rest = []
         for (side, about), its in groups:
-            named = f"{', '.join(host.name for host in its)}, {side}"
+            named = ", ".join(host.name for host in its)
+            named += "" if named == f"{side} host" else f", {side}"
             unnamed = len(its) > _MOST_CLOCKS // 2 and not (self.page_height and its[0].logs)
             flow.paragraph(f"{wording.count(len(its), f'{side} host') if unnamed else named}: {about}.", SMALL, "muted")
         if rest:
