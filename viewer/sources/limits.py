@@ -6,6 +6,8 @@ MAX_FILES = 100_000
 MAX_FOLDER_DEPTH = 64
 MAX_NESTING = 5
 """Archives and mails within each other."""
+MAX_PART_DEPTH = 30
+"""Parts of one mail within each other."""
 MAX_UNPACKED_BYTES = 32 << 30
 """From one given file, at all depths."""
 MAX_PACKING_RATIO = 1_000

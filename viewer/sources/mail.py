@@ -1,13 +1,14 @@
 """Mails and mailboxes: the text of each message at its place in the file, and the attachments."""
 
 import binascii
-import email
 import email.header
 import email.utils
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
+from email.parser import FeedParser
 from itertools import pairwise
 
 from viewer.progress import Progress
@@ -16,10 +17,11 @@ from viewer.sources.archives import Member
 from viewer.sources.decoding import guess_code_page
 from viewer.sources.extract import Extract
 from viewer.sources.pages import page_text
-from viewer.sources.snapshot import Snapshot
+from viewer.sources.snapshot import BLOCK, Snapshot
 
 _SEPARATOR = re.compile(rb"^From \S+ .{0,100}\d\d:\d\d.{0,40}\r?\n(?=[\w-]+:)", re.MULTILINE)
-_MAX_PART_DEPTH = 30
+_OWN_LINE = re.compile(r"\t|\.\.\.$|$|\d{3} \(\d|\d[-\d/]{2,9}[ T]\d\d?:\d\d:\d\d[ .]")
+_TOO_DEEP = f"Its parts lie within each other more deeply than the limit of {limits.MAX_PART_DEPTH}."
 
 
 @dataclass
@@ -38,7 +40,7 @@ def read_mail(content: bytes, allowance: limits.Allowance, progress: Progress) -
     for start, stop in pairwise([*starts, len(content)]):
         raw = content[start:stop]
         try:
-            message = email.message_from_string(raw.decode("latin-1"))
+            message = _parse(raw, progress)
         except RecursionError:
             raise limits.OverLimit(_TOO_DEEP) from None
         _Reader(raw, first, mail, _sent(message), progress).read(message, allowance)
@@ -46,7 +48,21 @@ def read_mail(content: bytes, allowance: limits.Allowance, progress: Progress) -
     return mail
 
 
-_TOO_DEEP = f"Its parts lie within each other more deeply than the limit of {_MAX_PART_DEPTH}."
+def _parse(raw: bytes, progress: Progress) -> Message:
+    parser = FeedParser()
+    for start in range(0, len(raw), BLOCK):
+        progress.check()
+        parser.feed(raw[start : start + BLOCK].decode("latin-1"))
+    return parser.close()
+
+
+def _decoded(part: Message, written: bytes, transfer: str) -> bytes:
+    if transfer == "base64":
+        # Much faster than the parser's own way, which is left to mend what is cut short.
+        with suppress(binascii.Error):
+            return binascii.a2b_base64(written)
+    decoded = part.get_payload(decode=True) if transfer in ("base64", "quoted-printable", "x-uuencode") else written
+    return decoded if isinstance(decoded, bytes) else b""
 
 
 def _sent(message: Message) -> float | None:
@@ -57,7 +73,7 @@ def _sent(message: Message) -> float | None:
 
 
 def _leaves(part: Message, depth: int = 0) -> Iterator[Message]:
-    if depth > _MAX_PART_DEPTH:
+    if depth > limits.MAX_PART_DEPTH:
         raise limits.OverLimit(_TOO_DEEP)
     payload = part.get_payload()
     if not isinstance(payload, list):
@@ -95,10 +111,7 @@ class _Reader:
             if is_text and not name and transfer != "base64" and self._find(written):
                 self._mail.bodies.append(self._body(part, written, transfer, self._line))
                 continue
-            decoded = (
-                part.get_payload(decode=True) if transfer in ("base64", "quoted-printable", "x-uuencode") else written
-            )
-            content = decoded if isinstance(decoded, bytes) else b""
+            content = _decoded(part, written, transfer)
             text = self._body(part, content, "", 1).snapshot() if is_text and not name else Snapshot(content)
             self._mail.members.append(Member(name or ("message.txt" if is_text else "attachment"), text, self._sent))
 
@@ -182,6 +195,3 @@ def _unflowed(body: Extract, *, drop_blank: bool) -> Extract:
     for quotes, pieces, first, last in paragraphs:
         whole.add((quotes and quotes + " ") + "".join(pieces), first, last)
     return whole
-
-
-_OWN_LINE = re.compile(r"\t|\.\.\.$|$|\d{3} \(\d|\d[-\d/]{2,9}[ T]\d\d?:\d\d:\d\d[ .]")

@@ -20,7 +20,7 @@ from viewer.sources.stamps import FIELD
 from viewer.wording import count
 
 _WHOLE = 256 << 10
-_BLOCK = 128 << 10
+_BLOCK = 96 << 10
 # A job's folder is full of text that is no log. Each of these starts with a character that a search can skip to.
 _SIGNS = [
     re.compile(sign)
@@ -45,6 +45,7 @@ def repair_text(
     """The passages and the notes. `samples` stand for a large text, which is taken block by block."""
     tally, calendar = Tally(), Calendar()
     for sample in samples:
+        progress.check()
         calendar.observe(_marked_lines(sample, 1, Tally()))
     output = _Output(spool)
     first = 1
@@ -122,9 +123,7 @@ def _repair(block: bytes, first: int, calendar: Calendar, tally: Tally) -> list[
     holds = queue_output.find_holds(outside, logs, tally)
     held = {number for stretch in holds for line in stretch.lines for number in range(line.first, line.last + 1)}
     outside = [line for line in outside if line.first not in held]
-    tally.add(
-        "Prose or other text fills {}, which no record includes.", sum(bool(line.text.strip()) for line in outside)
-    )
+    tally.add("Passed over {} of prose or other text.", sum(bool(line.text.strip()) for line in outside))
     return stretches + holds
 
 
