@@ -110,6 +110,7 @@ class Explanation(Card):
         parts = self._of_job(job, selection.attempt) if job else self._of_pool(selection.case)
         self.page.show_page(*parts, stay=selection.refreshing)
         self.notes.setPlaceholderText(f"My notes on job {job.id}" if job else "My notes on the pool")
+        self.notes.viewport().update()  # Qt does not repaint for a new placeholder.
         if self.notes.toPlainText() != (note := self._document.notes.get(self._note_key(), "")):
             self.notes.setPlainText(note)
         self._fit_notes()
@@ -127,6 +128,9 @@ class Explanation(Card):
 
     def _of_job(self, job: Job, attempt: Attempt | None) -> Iterable[str]:
         findings = [*(attempt.findings if attempt else ()), *job.findings]
+        findings.sort(
+            key=lambda finding: marker.number if (marker := self._marker(finding)) and finding.role != "cause" else 0
+        )
         causes = [finding for finding in findings if finding.role == "cause"]
         if attempt and not attempt.cause:
             yield self._without_cause(attempt)
@@ -137,10 +141,9 @@ class Explanation(Card):
             whole_job = attempt and any(cause is finding for finding in job.findings)
             yield self._heading(f"{'Cause, for the whole job' if whole_job else 'Cause'}  ·  {cause.confidence}", "bad")
             yield self._finding(cause, leading=True)
+        yield from self._not_shown(findings)
         for role, title, colour in _SECTIONS:
             yield from self._section(title, colour, [finding for finding in findings if finding.role == role])
-            if role == "consequence":
-                yield from self._not_shown(findings)
         if attempt and attempt.host:
             about_host = [finding for finding in job.case.findings if finding.host == attempt.host]
             yield from self._section(f"About {attempt.host}", "muted", about_host)
@@ -176,7 +179,6 @@ class Explanation(Card):
 
     def _finding(self, finding: Finding, *, leading: bool) -> Html:
         page, quiet = self.page, finding.role == "noise"
-        marker = next((each for each in self._selection.markers if each.finding == finding), None)
         doubt = f" ({finding.confidence})" if finding.confidence != "certain" and not leading else ""
         title = styled(finding.title, bold=True, points=page.points(1.18) if leading else None)
         where = (
@@ -194,7 +196,10 @@ class Explanation(Card):
             parts.append(prose(finding.advice, above=4))
         cited = [self._cite(line) for line in finding.evidence[: _MOST_EVIDENCE if leading else 1]]
         parts.append(paragraph(styled(links(*cited), points=page.points(0.9)), above=6 if leading else 2))
-        return page.block(marker, finding.evidence, *parts)
+        return page.block(self._marker(finding), finding.evidence, *parts)
+
+    def _marker(self, finding: Finding) -> Marker | None:
+        return next((marker for marker in self._selection.markers if marker.finding == finding), None)
 
     def _cite(self, line: Line) -> Html:
         return self.page.link(

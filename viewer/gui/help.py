@@ -83,7 +83,8 @@ def _about(window: QWidget) -> None:
     QMessageBox.about(
         window,
         "About Condor Timeline",
-        f"Condor Timeline {__version__}\n\nHTCondor logs on one corrected timeline, and why each attempt went wrong.\n\n"
+        f"Condor Timeline {__version__}\n\n"
+        "HTCondor logs on one corrected timeline, and why each attempt went wrong.\n\n"
         "It uses Qt and PySide under the GNU LGPL, version 3. It is not a product of the HTCondor team.",
     )
 

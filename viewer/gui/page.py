@@ -31,7 +31,8 @@ def paragraph(*parts: str, above: int = 6) -> Html:
 
 
 def prose(text: str, *, colour: str = "text", above: int = 6) -> Html:
-    return join(*(paragraph(styled(part, colour=colour), above=above) for part in text.split("\n\n") if part))
+    parts = enumerate(filter(None, text.split("\n\n")))
+    return join(*(paragraph(styled(part, colour=colour), above=6 if later else above) for later, part in parts))
 
 
 def links(*parts: str) -> Html:

@@ -50,7 +50,7 @@ class Sharing(QObject):
             selection.attempt if job and in_detail else None,
             self._workspace.timeline.visible_span() if in_detail else None,
             selection.display,
-            mask=Anonymiser(selection.case, job, enabled=False),
+            mask=None if in_detail else Anonymiser(selection.case, job, enabled=False),
         )
 
     def _save_picture(self) -> None:
@@ -75,8 +75,7 @@ class Sharing(QObject):
             return
 
         def write(_: Progress) -> None:
-            # Without the mark, Excel reads the file in the machine's old code page.
-            write_atomically(path, jobs_csv(case, rows).removeprefix("\ufeff").encode("utf-8-sig"))
+            write_atomically(path, jobs_csv(case, rows).encode("utf-8"))
 
         self._banner.say(f"Writing {count(len(rows), 'job')}…")
         self._writer.start(write, lambda _: self._banner.say(f"Saved {count(len(rows), 'job')} as {path}."), self._fail)

@@ -65,8 +65,10 @@ class MainWindow(QMainWindow):
         """Load the heavy libraries and build the panes while the user is still reaching for a file."""
 
         def load_libraries(_: Progress) -> None:
-            import viewer.gui.workspace  # noqa: F401
+            import viewer.gui.sharing  # noqa: F401
+            from viewer.gui.timeline import preload
 
+            preload()
             gc.freeze()  # Modules live for ever, and looking through them makes each collection a visible pause.
 
         self._importer.start(load_libraries, lambda _: self.workspace)

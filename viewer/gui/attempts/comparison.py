@@ -14,7 +14,8 @@ MOST_LINES = 1500
 _VOLATILE = re.compile(
     r"""
     # What tells how something ended is kept, though it is a number.
-    (?P<kept> \b(?:status|errno|error|err|code|subcode|signal|return\ value|returned|returning|reason|result|rc|exit|command)
+    (?P<kept> \b(?:status|errno|error|err|code|subcode|signal
+        |return\ value|returned|returning|reason|result|rc|exit|command)
         \b [\s=:(]{0,4} -?(?:0x[0-9a-f]+|\d+) | ^\d{3}(?=\ ) )
     | <[^<>\s]{1,600}>
     | \b(?:mon|tue|wed|thu|fri|sat|sun)\ [a-z]{3}\b

@@ -51,11 +51,13 @@ class FilesDialog(Sheet):
         self._take(case.sources, case)
 
     def _take(self, sources: Sequence[Source], case: Case | None) -> None:
-        self._sources, self._case = sources, case
+        self._case = case
         self._logs: dict[str, list[Log]] = defaultdict(list)
         for log in case.logs if case else ():
             self._logs[log.file].append(log)
-        current = self.table.currentRow()
+        # What needs a look comes first.
+        sources = sorted(sources, key=lambda source: (bool(self._logs[source.name]), not self._remarks(source)))
+        self._sources, current = sources, self.table.currentRow()
         fill(self.table, [self._row(source) for source in sources])
         self.problems.setText("\n".join(case.problems[:8]) if case else "")
         self.problems.setVisible(bool(self.problems.text()))

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
-from viewer.case import Case, Host, Log
+from viewer.case import Case, Host
 from viewer.gui.overview.rankings import clock_tone
 from viewer.gui.page import Page, links, paragraph, styled
 from viewer.gui.selection import Selection
@@ -13,7 +13,6 @@ from viewer.gui.widgets import Card, column
 from viewer.wording import count
 
 _MOST_HOSTS = 6
-_MOST_LOGS = 8
 _EXPECTED = {
     "submit": {"events": "job log", "schedd": "SchedLog", "shadow": "ShadowLog"},
     "execute": {"startd": "StartLog", "starter": "StarterLog"},
@@ -68,18 +67,10 @@ class LogsAndClocks(Card):
             clock = styled(f"{host.clock.description}. ", colour=clock_tone(host))
             link = page.link(words.replace(" ", "\xa0"), partial(self.clock_picked.emit, host))
             yield paragraph(styled(clock, link, points=small), above=1)
-        logs = [page.link(_short_name(log), partial(self.log_picked.emit, log)) for log in host.logs[:_MOST_LOGS]]
-        if len(host.logs) > _MOST_LOGS:
-            logs.append(page.link(f"{len(host.logs) - _MOST_LOGS:,}\xa0more…", self.files_asked.emit))
-        kinds = {log.kind for log in host.logs}
+        kinds = {log.kind: log for log in sorted(host.logs, key=lambda log: log.label)}
+        logs = [page.link(log.label.replace(" ", "\xa0"), partial(self.log_picked.emit, log)) for log in kinds.values()]
         absent = [name for kind, name in _EXPECTED.get(host.side, {}).items() if kind not in kinds]
         if logs:
             yield paragraph(styled(links(*logs), points=small), above=1)
         if absent:
             yield paragraph(styled(f"Not opened: {', '.join(absent)}", colour="muted", points=small), above=1)
-
-
-def _short_name(log: Log) -> str:
-    """The file's own name tells rotated parts and slots apart, but says nothing where one mail holds every log."""
-    name = log.file.rpartition("/")[2]
-    return (name if name.startswith(log.label) else log.label).replace(" ", "\xa0")

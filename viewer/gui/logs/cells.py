@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPolygonF, QTextCharFormat, QTextLayout, QTextOption
 
 from viewer.case import Line
-from viewer.gui.logs.rows import CHATTER, ERROR
+from viewer.case.lines import CHATTER, ERROR
 from viewer.gui.style import scaled, theme
 from viewer.gui.theme import mono_font
 from viewer.gui.timeline.symbols import paint_badge
@@ -36,17 +36,20 @@ class Dress:
     """Name each line's host, where there may be many."""
 
     def __post_init__(self) -> None:
-        self.mono = scaled(mono_font(), 0.93)
+        self.mono = scaled(mono_font(), 0.9)
         self.small = scaled(QFont(), 0.85)
         self.small_metrics = QFontMetricsF(self.small)
-        self.line_height = round(QFontMetricsF(self.mono).height()) + 1
+        self.line_height = round(QFontMetricsF(self.mono).height())
         self.letter = QFontMetricsF(self.mono).horizontalAdvance("0")
         self.margin = self.line_height + 8
 
 
 class Cell:
-    def __init__(self, line: Line, level: int, count: int, width: float, dress: Dress, *, whole: bool) -> None:
-        self.line, self._dress, self._width = line, dress, width
+    def __init__(
+        self, line: Line, level: int, count: int, width: float, spare: float, dress: Dress, *, whole: bool
+    ) -> None:
+        """`spare` is the width of an empty cell to the right, which a long line runs on into, as in a spreadsheet."""
+        self.line, self._dress = line, dress
         self.marker = dress.markers.get(line)
         harmless = line in dress.harmless and not self.marker
         self._error = level == ERROR and not harmless
@@ -55,13 +58,19 @@ class Cell:
         self._pill = self._pill or ("harmless" if harmless else "")
         self._pill_width = dress.small_metrics.horizontalAdvance(self._pill) + 12 if self._pill else 0
         self._tags = self._make_tags()
-        most_lines = 24 if whole else 8 if dress.wrap else 4 if self.marker else 2 if self._error else 1
+        most_lines = 24 if whole else 8 if dress.wrap else 3 if self.marker else 2 if self._error else 1
         message = "".join(
             letter if letter.isprintable() or letter.isspace() else "�" for letter in line.message[:_LONGEST_SHOWN]
         )
         # A record's own line breaks are kept only where there is room for all of them.
         parts = [" ".join(part.split()) for part in message.splitlines()]
-        self.text = ("\u2028" if whole else "  ").join(filter(None, parts))
+        self.text = ("\u2028" if whole else " · ").join(filter(None, parts))
+        # With room to spare, a short line still keeps to its own column.
+        needed = (
+            dress.margin + sum(tag[1] for tag in self._tags) + len(self.text) * dress.letter + self._pill_width + 10
+        )
+        self.width = min(max(needed, width), width + spare)
+        self._runs_on = self.width > width
         self._layout = QTextLayout(self.text, dress.mono)
         self._shown = self._break_lines(most_lines)
         self.clipped = self._shown < len(self.text)
@@ -97,7 +106,7 @@ class Cell:
             if not text_line.isValid():
                 break
             left = dress.margin + (sum(width for _, width, _ in self._tags) if number == 0 else 0)
-            text_line.setLineWidth(max(self._width - left - 6 - (self._pill_width if number == 0 else 0), 20))
+            text_line.setLineWidth(max(self.width - left - 6 - (self._pill_width if number == 0 else 0), 20))
             text_line.setPosition(QPointF(left, 2.5 + number * dress.line_height))
             shown = text_line.textStart() + text_line.textLength()
         layout.endLayout()
@@ -116,14 +125,15 @@ class Cell:
         return self._pill_box().contains(point)
 
     def _pill_box(self) -> QRectF:
-        return QRectF(self._width - self._pill_width - 4, 3, self._pill_width, self._dress.line_height - 2)
+        return QRectF(self.width - self._pill_width - 4, 3, self._pill_width, self._dress.line_height - 2)
 
-    def paint(self, painter: QPainter, *, current: bool, focused: bool) -> None:
+    def paint(self, painter: QPainter, *, current: bool, chosen: bool, focused: bool) -> None:
         colours, dress = theme(), self._dress
-        box = QRectF(1.5, 0.5, self._width - 3, self.height - 1)
+        box = QRectF(1.5, 0.5, self.width - 3, self.height - 1)
         painter.setPen(colours.colour("accent" if focused else "faint") if current else Qt.PenStyle.NoPen)
         wash = colours.role_wash(self.marker.role) if self.marker else colours.colour("selection")
-        painter.setBrush(wash if self.marker or current else Qt.BrushStyle.NoBrush)
+        plain = colours.colour("surface") if self._runs_on and not chosen else Qt.BrushStyle.NoBrush
+        painter.setBrush(wash if self.marker or current else plain)
         painter.drawRoundedRect(box, 4, 4)
         self._paint_margin(painter)
         painter.setFont(dress.small)

@@ -1,4 +1,4 @@
-"""Works out what the log pane lists: which lines, which match the search, how they fold. No Qt, so any thread will do."""
+"""Works out what the log pane lists: which lines, which match the search, how they fold. Runs on any thread."""
 
 import re
 import time
@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.case import Case, Line, Lines
-from viewer.gui.logs.rows import ERROR, Flags, Rows, entry_starts, lay_out
+from viewer.case.lines import ERROR
+from viewer.gui.logs.rows import Flags, Rows, entry_starts, lay_out
 from viewer.progress import Progress
 
 FEW_LINES = 5000

@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 import numpy as np
 
-from viewer.case import Case, Line, Lines, Log
+from viewer.case import Case, Line, Log
 
 _CLOCK_SLACK_S = 5
 _MOST_CANDIDATES = 2000
@@ -14,18 +14,14 @@ class FileIndex:
     """The records of some logs, by line number in their file."""
 
     def __init__(self, logs: list[Log]) -> None:
-        self._logs = [_in_file_order(log.lines()) for log in logs]
+        self._logs = logs
 
     def record_at(self, number: int) -> Line | None:
-        for lines in self._logs:
-            after = bisect_right(lines, number, key=lambda line: line.line)
-            if after and number <= lines[after - 1].last_line:
-                return lines[after - 1]
+        for log in self._logs:
+            after = bisect_right(range(log.records), number, key=lambda row: log.parsed.lines_in_file(row)[0])
+            if after and number <= log.parsed.lines_in_file(after - 1)[1]:
+                return log.lines(np.array([after - 1], np.int32))[0]
         return None
-
-
-def _in_file_order(lines: Lines) -> Lines:
-    return lines if np.all(lines.row[1:] > lines.row[:-1]) else lines.take(np.argsort(lines.row, kind="stable"))
 
 
 def line_at(case: Case, file: str, number: int) -> Line | None:

@@ -12,7 +12,7 @@ from viewer.gui.logs.hover import describe
 from viewer.gui.logs.listing import Listing, Request, listings
 from viewer.gui.logs.locate import same_line
 from viewer.gui.logs.rows import next_flagged
-from viewer.gui.logs.scope import Scope, headings, lines_in, narrowest
+from viewer.gui.logs.scope import Scope, headings, lines_in, narrowest, parts_of
 from viewer.gui.logs.view import LogView
 from viewer.gui.selection import Selection
 from viewer.gui.tasks import Worker
@@ -33,7 +33,7 @@ class LogPane(Card):
         self._selection, self._document, self._actions = selection, document, actions
         self.worker = Worker(self)
         self._wanted = Scope.ATTEMPT
-        self._one_log: Log | None = None
+        self._one_log: list[Log] = []
         self._shown: object = None
         self._unfolded: tuple[Line, ...] = ()
         self._stay_at: Line | None = None
@@ -91,14 +91,14 @@ class LogPane(Card):
 
     def clear(self) -> None:
         self.worker.cancel()
-        self._wanted, self._one_log, self._shown, self._unfolded = Scope.ATTEMPT, None, None, ()
+        self._wanted, self._one_log, self._shown, self._unfolded = Scope.ATTEMPT, [], None, ()
         self.finder.box.clear()
         self.finder.only.setChecked(False)
         self.view.dress.display, self.view.dress.markers, self.view.dress.harmless = None, {}, ()
         self.view.set_listing(None)
 
     def show_log(self, log: Log) -> None:
-        self._one_log = log
+        self._one_log = parts_of(log.case, log)
         self._choose(Scope.ONE_LOG)
 
     def search_everything(self, text: str) -> None:
@@ -158,7 +158,7 @@ class LogPane(Card):
         top = self.view.top_line()
         self._stay_at = same_line(case, top) if top and not fresh else None
         self._unfolded = tuple(filter(None, (same_line(case, line) for line in self._unfolded[-20:])))
-        self._one_log = next((log for log in case.logs if old and (log.file, log.kind) == (old.file, old.kind)), None)
+        self._one_log = parts_of(case, old[0]) if old else []
         if self._wanted == Scope.ONE_LOG and not self._one_log:
             self._wanted = Scope.ATTEMPT
         self._shown = None
@@ -210,8 +210,8 @@ class LogPane(Card):
 
     def _show_tabs(self) -> None:
         self.tabs.blockSignals(True)
-        self.tabs.setTabVisible(Scope.ONE_LOG, self._one_log is not None)
-        self.tabs.setTabText(Scope.ONE_LOG, literal(self._one_log.label) if self._one_log else "")
+        self.tabs.setTabVisible(Scope.ONE_LOG, bool(self._one_log))
+        self.tabs.setTabText(Scope.ONE_LOG, literal(self._one_log[0].label) if self._one_log else "")
         for scope in (Scope.ATTEMPT, Scope.JOB):
             self.tabs.setTabVisible(scope, scope >= narrowest(self._selection))
         self.tabs.setCurrentIndex(self.scope)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-CHATTER, PLAIN, ERROR = 0, 1, 2
+from viewer.case.lines import CHATTER
 
 Indexes = NDArray[np.int32]
 Flags = NDArray[np.bool_]
@@ -53,7 +53,7 @@ class Rows:
 def entry_starts(
     log: NDArray[np.integer], shape: NDArray[np.integer], level: NDArray[np.integer], keep: Flags
 ) -> Flags:
-    """Which lines begin an entry, when repeats, and three or more of chatter, fold. A line in `keep` always stands alone."""
+    """Which lines begin an entry. Repeats fold, and so do three or more of chatter, but never a line in `keep`."""
     starts = np.ones(len(log), bool)
     if len(log) < 2:
         return starts

@@ -18,13 +18,18 @@ class Scope(IntEnum):
     JOB = 1
     EVERYTHING = 2
     ONE_LOG = 3
+    """One host's log of one kind, with all its parts."""
 
 
 def narrowest(selection: Selection) -> Scope:
     return Scope.EVERYTHING if selection.pool else Scope.ATTEMPT if selection.attempt else Scope.JOB
 
 
-def lines_in(scope: Scope, selection: Selection, log: Log | None) -> tuple[object, Callable[[], Lines], bool]:
+def parts_of(case: Case, log: Log) -> list[Log]:
+    return [each for each in case.logs if (each.host, each.kind) == (log.host, log.kind)]
+
+
+def lines_in(scope: Scope, selection: Selection, logs: list[Log]) -> tuple[object, Callable[[], Lines], bool]:
     """What identifies the lines, how to get them, and whether that is quick enough for the window's thread."""
     case, job, attempt = selection.case, selection.job, selection.attempt
     assert case
@@ -33,8 +38,9 @@ def lines_in(scope: Scope, selection: Selection, log: Log | None) -> tuple[objec
     if scope == Scope.JOB and job:
         quick = len(job.attempts) <= _FEW_ATTEMPTS and len(job.lines) <= 4 * FEW_LINES
         return (scope, job.index), lambda: job.lines, quick
-    if scope == Scope.ONE_LOG and log:
-        return (scope, log.index), log.lines, log.records <= 4 * FEW_LINES
+    if scope == Scope.ONE_LOG and logs:
+        quick = sum(log.records for log in logs) <= 4 * FEW_LINES
+        return (scope, logs[0].index), lambda: Lines.merge([log.lines() for log in logs]), quick
     return scope, case.all_lines, case.records <= 4 * FEW_LINES
 
 
@@ -59,4 +65,8 @@ def _hosts(hosts: list[Host]) -> str:
     name, clock = hosts[0].name, hosts[0].clock
     if clock.basis == "unknown":
         return f"{name}, clock unknown"
-    return f"{name}, shifted by {offset(-clock.offset_s)}" if clock.offset_s and abs(clock.offset_s) >= 1 else name
+    return (
+        f"{name}, shifted by {offset(-clock.offset_s).replace('-', '−')}"
+        if clock.offset_s and abs(clock.offset_s) >= 1
+        else name
+    )

@@ -9,7 +9,7 @@ from viewer.gui.style import theme
 
 
 class MarkedScrollBar(QScrollBar):
-    """Errors are on its left half and matches on its right, so that colour is not all that tells them apart."""
+    """Errors are on its left edge and matches on its right, so that colour is not all that tells them apart."""
 
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical)
@@ -18,9 +18,9 @@ class MarkedScrollBar(QScrollBar):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        half, step = self.width() / 2, (self.height() - 3) / SCROLL_MARKS
+        step = (self.height() - 3) / SCROLL_MARKS
         with QPainter(self) as painter:
-            for marks, left, colour in ((self.errors, 0.0, "bad"), (self.matches, half, "accent")):
+            for marks, left, colour in ((self.errors, 0.0, "bad"), (self.matches, self.width() - 3.0, "accent")):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme().colour(colour))
-                painter.drawRects([QRectF(left, round(mark * step), half, 2) for mark in marks])
+                painter.drawRects([QRectF(left, round(mark * step), 3, 2) for mark in marks])

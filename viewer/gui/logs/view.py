@@ -5,6 +5,7 @@ rows, of which the marked ones wrap. Only the rows on screen are ever built.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -98,13 +99,23 @@ class LogView(QAbstractScrollArea):
     def visible_cells(self) -> Iterator[tuple[int, QRectF, Cell]]:
         for row, top, height in self._visible_rows():
             for side, entry in self._entries(row):
-                yield entry, QRectF(self._gutter + side * self._width(), top, self._width(), height), self._cell(entry)
+                cell = self._cell(entry)
+                yield entry, QRectF(self._edges()[side], top, cell.width, height), cell
+
+    def _is_chosen(self, row: int) -> bool:
+        return self._range is not None and self._range[0] <= row <= self._range[1]
 
     def _room(self) -> int:
         return self.viewport().height() - self._header
 
-    def _width(self) -> float:
-        return (self.viewport().width() - self._gutter) / (2 if self.listing and self.listing.two_sides else 1)
+    def _edges(self) -> list[int]:
+        """The execute side gets more room: it shows written times, and cannot run on to the right."""
+        left, right = self._gutter, self.viewport().width()
+        return (
+            [left, round(left + (right - left) * 0.42), right]
+            if self.listing and self.listing.two_sides
+            else [left, right]
+        )
 
     def _cell(self, entry: int) -> Cell:
         assert self.listing
@@ -114,7 +125,11 @@ class LogView(QAbstractScrollArea):
                 self._cells.clear()
             rows = self.listing.rows
             level = int(self.listing.levels[rows.first[entry]])
-            self._cells[key] = Cell(self.line(entry), level, rows.size(entry), self._width(), self.dress, whole=key[1])
+            left, right = self._edges()[rows.side[entry] :][:2]
+            spare = self.viewport().width() - right if rows.cells[rows.row_of[entry], 1] < 0 else 0
+            self._cells[key] = Cell(
+                self.line(entry), level, rows.size(entry), right - left, spare, self.dress, whole=key[1]
+            )
         return self._cells[key]
 
     def _entries(self, row: int) -> list[tuple[int, int]]:
@@ -157,7 +172,8 @@ class LogView(QAbstractScrollArea):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for entry, box, cell in self.visible_cells():
                 painter.translate(box.topLeft())
-                cell.paint(painter, current=entry == self.current, focused=self.hasFocus())
+                chosen = self._is_chosen(int(self.listing.rows.row_of[entry]))
+                cell.paint(painter, current=entry == self.current, chosen=chosen, focused=self.hasFocus())
                 painter.translate(-box.topLeft())
 
     def _paint_frame(self, painter: QPainter, area: QRectF) -> None:
@@ -165,10 +181,12 @@ class LogView(QAbstractScrollArea):
         assert self.listing and self.dress.display
         colours, display, middle = theme(), self.dress.display, Qt.AlignmentFlag.AlignVCenter
         painter.fillRect(QRectF(0, 0, area.width(), self._header - 2), colours.colour("band"))
+        if self.listing.two_sides:
+            painter.fillRect(area.adjusted(self._edges()[1], self._header - 1, 0, 0), colours.colour("band"))
         painter.setFont(self.dress.mono)
         earlier = ""
         for row, top, height in self._visible_rows():
-            if self._range and self._range[0] <= row <= self._range[1]:
+            if self._is_chosen(row):
                 painter.fillRect(QRectF(0, top, area.width(), height), colours.colour("selection"))
             time = self._cell(self.listing.rows.entry_in(row, 0)).line.time
             painter.setPen(colours.colour("faint" if display.clock(time) == earlier else "text"))
@@ -178,17 +196,16 @@ class LogView(QAbstractScrollArea):
         painter.setPen(colours.colour("muted"))
         if first := self.top_line():
             painter.drawText(QRectF(8, 0, self._gutter, self._header - 2), middle, display.day(first.time, year=False))
-        for side in range(1 + self.listing.two_sides):
-            left = self._gutter + side * self._width()
-            painter.fillRect(QRectF(round(left) - 1, 0, 1, area.height()), colours.colour("grid"))
-            box = QRectF(left + 8, 0, self._width() - 12, self._header - 2)
+        for side, (left, right) in enumerate(pairwise(self._edges())):
+            painter.fillRect(QRectF(left - 1, 0, 1, area.height()), colours.colour("grid"))
+            box = QRectF(left + 8, 0, right - left - 12, self._header - 2)
             text = painter.fontMetrics().elidedText(self.headings[side], Qt.TextElideMode.ElideRight, int(box.width()))
             painter.drawText(box, middle, text)
 
     def _hit(self, point: QPointF) -> tuple[int, QPointF] | None:
         """The entry at a point, or the other one in its row, and the point within its cell."""
         cells = [(entry, box) for entry, box, _ in self.visible_cells() if box.top() <= point.y() < box.bottom()]
-        cells.sort(key=lambda found: abs(found[1].center().x() - point.x()))
+        cells.sort(key=lambda found: found[1].left() if found[1].right() > point.x() else 1e9 - found[1].left())
         return (cells[0][0], point - cells[0][1].topLeft()) if cells else None
 
     def _go(self, entry: int, *, extend: bool = False) -> None:
@@ -211,7 +228,7 @@ class LogView(QAbstractScrollArea):
             return
         entry, point = hit
         row, right = self.listing.rows.row_of[entry], event.button() == Qt.MouseButton.RightButton
-        if right and self._range and self._range[0] <= row <= self._range[1]:
+        if right and self._is_chosen(row):
             return
         unfold = not right and self.listing.rows.size(entry) > 1 and self._cell(entry).on_pill(point)
         line = self.line(entry)

@@ -1,0 +1,31 @@
+import pytest
+from PySide6.QtGui import QPalette
+
+from tests.gui.user import User
+from viewer.resources import resource
+
+
+@pytest.fixture(autouse=True)
+def settings_folder(tmp_path_factory, monkeypatch):
+    """No test reads or writes the settings of whoever runs it."""
+    folder = tmp_path_factory.mktemp("settings")
+    monkeypatch.setenv("CONDOR_TIMELINE_SETTINGS", str(folder))
+    return folder
+
+
+@pytest.fixture
+def user(qtbot, qapp, monkeypatch):
+    """Somebody in front of an empty window."""
+    font, user = qapp.font(), User(qtbot, monkeypatch)
+    yield user
+    user.leave()
+    qapp.setStyleSheet("")
+    qapp.setPalette(QPalette())
+    qapp.setFont(font)
+
+
+@pytest.fixture
+def example(user):
+    """The same, with the bundled example open on job 2.0: held twice for a missing output file, then completed."""
+    user.drop(*sorted(resource("example").iterdir()))
+    return user

@@ -1,0 +1,112 @@
+"""Menus, help, errors, themes, small screens and the keyboard."""
+
+import re
+import sys
+import threading
+from pathlib import Path
+
+from PySide6.QtCore import SIGNAL, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+
+from viewer.gui import style
+from viewer.gui.actions import COMMANDS, MENUS, shortcut_table
+from viewer.gui.errors import ErrorDialog, ErrorReporter
+from viewer.gui.help import CodesDialog, HelpDialog
+from viewer.gui.post_dialog import PostDialog
+from viewer.gui.theme import DARK
+
+
+def test_no_key_is_used_twice():
+    keys = [key for command in COMMANDS for key in command.keys]
+    assert len(keys) == len(set(keys))
+    for commands in MENUS.values():
+        letters = [re.search(r"&(.)", command.title)[1].lower() for command in commands if command]
+        assert len(letters) == len(set(letters))
+
+
+def test_every_command_is_connected(example):
+    actions = {command.name: example.window.commands[command.name] for command in COMMANDS if not command.submenu}
+    assert [name for name, action in actions.items() if not action.receivers(SIGNAL("triggered(bool)"))] == []
+
+
+def test_the_reference_lists_todays_shortcuts():
+    assert shortcut_table() in (Path(__file__).parents[2] / "docs/window.md").read_text(encoding="utf-8")
+
+
+def test_help_lists_the_keys(user):
+    user.press("F1")
+    dialog = user.dialog(HelpDialog)
+    dialog.topics.setCurrentRow(dialog.topics.count() - 1)
+    assert "Next error\nF8" in dialog.text.toPlainText()
+
+
+def test_a_code_is_looked_up(user):
+    user.press("Ctrl+K")
+    dialog = user.dialog(CodesDialog)
+    dialog.box.setText("10054")
+    assert dialog.table.item(0, 2).text() == "WSAECONNRESET"
+
+
+def test_the_post_and_the_copied_picture(example):
+    example.press("Ctrl+Shift+C")
+    assert QApplication.clipboard().image().width() >= 800
+    QApplication.clipboard().clear()
+    example.press("Ctrl+M")
+    example.dialog(PostDialog).reject()
+
+
+def test_an_unexpected_error_is_shown_and_the_window_lives_on(example, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr(threading, "excepthook", threading.excepthook)
+    monkeypatch.setattr(sys, "stderr", None)  # As in the windowed .exe.
+    ErrorReporter(example.window).install()
+    example.window.commands.bind({"fit": lambda: 1 / 0})
+    example.press("Ctrl+0")
+    dialog = example.dialog(ErrorDialog)
+    example.click(dialog.copy_button)
+    assert "ZeroDivisionError" in QApplication.clipboard().text()
+    dialog.close()
+    example.activate(example.window)
+    example.press("Alt+Right")
+    assert example.selection.attempt.number == 2
+
+
+def test_the_theme_follows_the_system(example, monkeypatch):
+    monkeypatch.setattr(style, "current_theme", lambda: DARK)
+    QGuiApplication.styleHints().colorSchemeChanged.emit(Qt.ColorScheme.Dark)
+    picture = example.window.grab().toImage()
+    spots = [picture.pixelColor(x, y).lightness() for x in range(5, 1360, 40) for y in range(5, 735, 40)]
+    assert sum(spot < 100 for spot in spots) > 0.85 * len(spots)
+
+
+def test_it_fits_a_small_laptop_at_150_percent(example):
+    needed = example.window.minimumSizeHint()
+    assert needed.width() <= 1366 / 1.5 and needed.height() <= 690 / 1.5
+
+
+def test_every_control_is_named_for_screen_readers(example):
+    controls = [
+        widget
+        for widget in example.window.findChildren(QWidget)
+        if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
+    ]
+    assert len(controls) > 20
+    named = lambda widget: widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text())  # noqa: E731
+    assert [widget for widget in controls if not named(widget)] == []
+
+
+def test_tab_and_f6_reach_every_pane(example):
+    panes = {
+        example.overview.jobs.list,
+        example.timeline,
+        example.logs.view,
+        example.explanation.page,
+        example.files.page,
+    }
+    for key, presses in (("F6", 5), ("Tab", 70)):
+        visited = set()
+        for _ in range(presses):
+            example.press(key)
+            visited.add(QApplication.focusWidget())
+        assert panes <= visited
