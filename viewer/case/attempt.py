@@ -119,7 +119,13 @@ class Attempt:
     def lines(self) -> Lines:
         """Its own lines in every log, and the lines around it that its findings cite."""
         cited = [line for found in self.findings for line in found.evidence if line not in self._own_lines]
-        return Lines.merge([self._own_lines, self.case.lines_from(cited)]) if cited else self._own_lines
+        lines = Lines.merge([self._own_lines, self.case.lines_from(cited)]) if cited else self._own_lines
+        root = self.cause.evidence[0] if self.cause and self.cause.evidence else None
+        effects = [line for found in self.findings if found.role == "consequence" for line in found.evidence]
+        ties = [
+            Link(root, line, True) for line in effects if root and line.time == root.time and line.log is not root.log
+        ]
+        return settled(lines, [*self.links, *ties]) if ties or cited else lines
 
     @cached_property
     def milestones(self) -> tuple[Milestone, ...]:

@@ -23,13 +23,15 @@ from viewer.correlation.model import HOST_SHIFT, JOB_MASK
 from viewer.correlation.pool import Pool
 from viewer.diagnosis.clues import Spot
 from viewer.diagnosis.engine import Diagnosis
-from viewer.parsing.header import job_key
+from viewer.diagnosis.explaining import FALLBACK_DEPTH
+from viewer.parsing.header import UNNAMED_JOB, job_id, job_key
 from viewer.parsing.records import Column
 from viewer.parsing.vocabulary import Fact
 from viewer.progress import Progress
 from viewer.sources.model import Source
 
 _EPOCH = datetime(1970, 1, 1)
+_LAST_RESORT = 5  # the depth of a rule that only says that there are errors
 _ROLES = ("cause", "consequence", "note", "noise")
 
 
@@ -63,6 +65,9 @@ class Case:
         found = [
             finding(each, self.line_at, host.name) for host in self.hosts for each in self.diagnosis.of_host(host.index)
         ]
+        rules = self.diagnosis.rules
+        if any(each.role == "cause" and rules[each.rule].depth > FALLBACK_DEPTH for each in found):
+            found = [each for each in found if each.role != "cause" or rules[each.rule].depth > _LAST_RESORT]
         return tuple(sorted(found, key=lambda each: _ROLES.index(each.role)))
 
     @property
@@ -74,6 +79,8 @@ class Case:
         """By "2.0" or "2"; by "2.0@HOST" where two submit hosts share the id."""
         number, _, host = id.strip().partition("@")
         parts = number.split(".")
+        if number == job_id(UNNAMED_JOB):
+            return next((self.jobs[i] for i in np.flatnonzero(self.job_table.cluster == 0).tolist()), None)
         if len(parts) > 3 or not all(part.isascii() and part.isdigit() and len(part) <= 10 for part in parts):
             return None
         keys = self.pool.jobs.key

@@ -26,7 +26,8 @@ def settled(lines: Lines, links: Sequence[Link]) -> Lines:
         elif 0 < early <= _MOST_S:
             rows = (lines.log == link.cause.log.index) & (lines.row <= link.cause.row)
             time[rows] = np.minimum(time[rows], link.effect.time)
-    lines = Lines(lines.case, lines.log, lines.row, time)
+    lines = Lines(lines.case, lines.log, lines.row, time).take(np.lexsort((lines.row, lines.log)))
+    time = lines.time
     # Each line takes the turn of the latest cause that it must follow, and keeps its place in its own log.
     turn = np.array([_TURNS.get(log.kind, 6) for log in lines.case.logs], float).take(lines.log)
     ends = [(lines.position(link.cause), lines.position(link.effect)) for link in links]

@@ -6,10 +6,12 @@ import numpy as np
 
 from viewer import wording
 from viewer.correlation import model
+from viewer.diagnosis.explaining import FALLBACK_DEPTH
 
 if TYPE_CHECKING:
     from viewer.case.job import Job
 
+_ONLY_THE_OUTCOME, _STANDS_IN = 15, 40  # depths of rules
 _ENDED = {
     model.EVICTED: ("was evicted", "Evicted"),
     model.HELD: ("was held", "Held"),
@@ -37,8 +39,17 @@ def what_happened(job: "Job") -> tuple[str, str]:
     if cause < 0:
         return _WITHOUT_CAUSE[job.final]
     why = wording.clause(case.causes[cause].title)
+    if telling >= 0:
+        depth, doubt = case.diagnosis.causes.depth[telling], case.diagnosis.causes.doubt[telling]
+        if depth <= _ONLY_THE_OUTCOME:
+            why = "these logs do not show why"
+        elif depth > FALLBACK_DEPTH and doubt == 2:
+            why = f"possibly because {why}"
+        elif depth > _STANDS_IN and doubt == 1:
+            why = f"probably because {why}"
     long, short = _of_attempt(job, int(telling)) if telling >= 0 else _of_job(job)
-    return f"{long}: {why}", f"{short}: {why}"
+    joint = ", " if " because " in why[:17] else ": "
+    return long + joint + why, short + joint + why
 
 
 def _of_job(job: "Job") -> tuple[str, str]:

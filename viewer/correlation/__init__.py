@@ -7,7 +7,7 @@ import numpy as np
 from viewer.correlation import jobs
 from viewer.correlation.causality import Pairs, ordered_pairs
 from viewer.correlation.clocks import set_clocks
-from viewer.correlation.columns import changes, distinct, either, following, pick, position_in, with_time
+from viewer.correlation.columns import changes, combined, distinct, either, following, pick, position_in
 from viewer.correlation.hosts import SIDES
 from viewer.correlation.model import HOST_SHIFT, Places, Settings
 from viewer.correlation.outcomes import conclude
@@ -20,6 +20,7 @@ from viewer.correlation.time.offsets import Offset
 from viewer.parsing.log import ParsedLog
 from viewer.parsing.records import Column, absent
 from viewer.parsing.shapes import Shape
+from viewer.parsing.vocabulary import Fact
 from viewer.progress import Progress
 from viewer.threads import side_by_side
 
@@ -94,7 +95,7 @@ def _attempts(
     submitted.executed[at] = either(submitted.executed[at], executed.executed[paired])
     seen, _ = merge(submitted, executed, np.full(len(executed), -1), _unpaired(sides))
 
-    order = np.lexsort((seen.start, seen.job))
+    order = np.lexsort((seen.start, _turns(seen, sides, clocks), seen.job))
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order))
     pairs.attempt = rank[pairs.attempt]
@@ -107,13 +108,27 @@ def _attempts(
     def outside_runs(stream: Stream) -> tuple[Column, Column]:
         told = sides.told.get(stream.kind)
         stream.attempt = told.owners_of_records(stream) if told else absent(stream.size)
-        if SIDES.get(stream.kind) == "execute" or stream.kind in ("master", "collector", "other"):
+        if SIDES.get(stream.kind) == "execute" or stream.kind in ("master", "collector"):
             return np.zeros(0, np.intp), np.zeros(0, np.int64)
         rows = np.flatnonzero((stream.attempt < 0) & (stream.job >= 0))
         return rows, jobs.job_keys(stream, rows, known, submit_hosts)
 
     loose = side_by_side(outside_runs, sides.streams, sum(stream.size for stream in sides.streams))
     return seen, order < len(submitted), distinct(np.concatenate([known, *(keys for _, keys in loose)])), loose
+
+
+def _turns(seen: Sightings, sides: Sides, clocks: Sequence[Offset]) -> Column:
+    """Where only execute hosts with unrelated clocks show a job, its attempts on the host where it ended well come last."""
+    if len(sides.submitted) or all(clocks[host].known for host in distinct(seen.machine).tolist()):
+        return np.zeros(len(seen), bool)
+    starter, startd = sides.told["starter"], sides.told["startd"]
+    ended, stopped = starter.first(Fact.PROGRAM_ENDED), starter.first(Fact.SHUTDOWN)
+    well = (
+        (ended >= 0) & ((stopped < 0) | (ended < stopped)) & starter.has(Fact.EXITING) & ~starter.has(Fact.DISCONNECTED)
+    )
+    well |= startd.has(Fact.DEACTIVATED) & startd.has(Fact.STARTER_ENDED) & ~starter.has(Fact.PEER)
+    visit = combined(seen.job, seen.machine)
+    return np.isin(visit, visit[well])
 
 
 def _give_lines_owners(

@@ -9,6 +9,7 @@ from viewer.correlation.hosts import Hosts
 from viewer.correlation.spans import join_in_order
 from viewer.correlation.submit_side import Sightings, blank, merge
 from viewer.correlation.testimony import Testimony, with_host
+from viewer.parsing.header import UNNAMED_JOB
 from viewer.parsing.records import Column
 from viewer.parsing.vocabulary import Fact
 
@@ -34,6 +35,8 @@ def execute_side(
     paired = (partner >= 0) & (starters.starter_pid >= 0)
     slots.starter_pid[partner[paired]] = starters.starter_pid[paired]
     seen, where["starter"] = merge(slots, starters, partner, np.ones(len(starters), bool))
+    if not len(submitted) and (seen.job < 0).all():
+        seen.job[seen.active] = UNNAMED_JOB
     seen.job = with_host(seen.job, _submit_hosts(told["starter"], where["starter"], seen, hosts, submitted))
     return seen, where
 
@@ -43,6 +46,7 @@ def _from_startd(told: Testimony) -> Sightings:
     seen = blank(runs.job.copy(), runs.start.copy(), runs.end.copy())
     seen.machine, seen.starter_pid = runs.host.copy(), runs.pid.copy()
     seen.opened = told.has(Fact.ACTIVATED, Fact.BUSY)
+    seen.active[:] = True
     seen.refused = told.has(Fact.REFUSED, Fact.BUSY)
     seen.closed = seen.refused | told.has(Fact.SLOT_FREED, Fact.STARTER_ENDED, Fact.STARTER_DIED)
     return seen
@@ -54,6 +58,7 @@ def _from_starters(told: Testimony) -> Sightings:
     seen.machine, seen.starter_pid = runs.host.copy(), runs.pid.copy()
     seen.closed = told.has(Fact.EXITING, Fact.FATAL, Fact.WRAPPER_FAILED)
     seen.shadow_socket = told.socket(told.first(Fact.PEER))
+    seen.active = told.has(Fact.PEER, Fact.PROGRAM_STARTED, Fact.PROGRAM_ENDED, Fact.FATAL, Fact.RESULT_UNDELIVERED)
     seen.starter_socket = told.socket(told.first(Fact.SOCKET))
     seen.executed = told.time(told.first(Fact.JOB_NAMED, Fact.PROGRAM_STARTED))
     return seen

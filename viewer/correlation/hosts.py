@@ -179,6 +179,13 @@ def _place_unnamed_execute(unnamed: list[HostLog], named: list[HostLog], hosts: 
         beside[_folder(log)].add(log.host)
     for log in unnamed:
         folder = beside[_folder(log)]
+        # Output of grep or tail heads each excerpt with its path, which may begin with the host.
+        headed = (
+            hosts.find("execute", (part, part)) for part in re.split(r"[/\\:\s]+", log.parsed.passage.hint) if part
+        )
+        if host := next(filter(None, headed), None):
+            log.host = host.index
+            continue
         if len(folder) == 1:
             log.host = next(iter(folder))
             continue

@@ -68,7 +68,7 @@ def conclude(
     back_to_idle = np.isin(outcome, (model.REQUEUED, model.LOST, model.EXCEPTION, model.EVICTED))
     work_lost = finished & ~own_policy & (back_to_idle | ((outcome != model.COMPLETED) & (ran_again | released_later)))
     started = finished | said.has(("starter",), Fact.PROGRAM_STARTED) | said.has(EVENT_LOGS, Fact.USAGE)
-    ended = (outcome >= 0) | ran_again | (seen.closed & ~on_submit_side)
+    ended = (outcome >= 0) | ran_again | seen.closed
     run_s = np.where(seen.refused, 0, np.maximum(seen.end - either(seen.executed, seen.start), 0))
     succeeded = (outcome == model.COMPLETED) & (exit_signal == NO_NUMBER) & np.isin(exit_code, (0, NO_NUMBER))
     lost_s = np.where(ended & ~succeeded & ((outcome >= 0) | ran_again), run_s, 0)
@@ -122,11 +122,16 @@ def _outcome(said: _Said, seen: Sightings, finished: Column) -> Column:
     held, removed = said.when(SUBMIT_LOGS, Fact.HELD), said.when(SUBMIT_LOGS, Fact.REMOVED)
     terminated = said.when(SUBMIT_LOGS, Fact.TERMINATED)
     logged_end = said.has(EVENT_LOGS, Fact.TERMINATED)
+    stopped = said.has(("starter",), Fact.SHUTDOWN) & ~said.has(("starter",), Fact.DISCONNECTED)
     fatal = (status == 4) | (status == 44) | said.has(EVENT_LOGS, Fact.EXCEPTION) | said.has(("shadow",), Fact.FATAL)
-    evicted = np.isin(status, (101, 107, 116)) | said.has(SUBMIT_LOGS, Fact.EVICTED, Fact.REQUEUED)
+    # Status 107 alone says only that the job is to run again: an eviction, a failed reconnect and a requeue share it.
+    evicted = (
+        (status == 101) | said.has(SUBMIT_LOGS, Fact.EVICTED, Fact.REQUEUED) | ((status == 107) & (finished | stopped))
+    )
     evicted |= said.has(("shadow",), Fact.RESULT_UNDELIVERED) & seen.closed
     # A removal that comes just after an attempt has failed is the job's, not the attempt's.
     ended_otherwise = np.isin(status, (4, 107, 116)) & (removed >= said.when(("schedd", "shadow"), *_SHADOW_GONE))
+    ended_otherwise |= said.has(EVENT_LOGS, Fact.RECONNECT_FAILED) & (status != 102)
     cases = [
         (seen.refused, model.REFUSED),
         ((np.isfinite(held) & (held <= removed)) | np.isin(status, (112, 114)), model.HELD),
@@ -138,10 +143,12 @@ def _outcome(said: _Said, seen: Sightings, finished: Column) -> Column:
         (said.has(("schedd",), Fact.SHADOW_DIED), model.LOST),  # the schedd reports a hung shadow's kill as status 4
         (fatal, model.EXCEPTION),
         (said.has(SUBMIT_LOGS, Fact.RECONNECT_FAILED), model.LOST),
+        (status == 116, model.LOST),
+        # The shadow is killed for a hold and for a removal alike, and the schedd logs only the hold.
+        (status == 102, np.where(said.has(("schedd",), Fact.SHADOW_ENDED), model.REMOVED, -1)),
         (evicted & finished, model.REQUEUED),
         (evicted, model.EVICTED),
-        (status == 102, model.REMOVED),
-        ((status != NO_NUMBER) & (status != 0), model.EXCEPTION),
+        (~np.isin(status, (NO_NUMBER, 0, 107)), model.EXCEPTION),
         (finished & ~following(changes(seen.job), True), model.REQUEUED),
         # The shadow vanished with its schedd, and the starter gave up waiting for it.
         (said.has(("starter",), Fact.DISCONNECTED) & ~following(changes(seen.job), True), model.LOST),
@@ -153,7 +160,17 @@ def _outcome_on_execute_side(said: _Said, seen: Sightings, finished: Column, ran
     """The execute host never learns what the schedd made of an attempt, so this is the least that its logs prove."""
     both = ("startd", "starter")
     cut_off = said.has(("starter",), Fact.DISCONNECTED) & ~said.has(("starter",), Fact.RECONNECTED)
-    troubled = said.has(("starter",), Fact.RESULT_UNDELIVERED, Fact.FATAL, Fact.DISCONNECTED)
+    if starter := said.told.get("starter"):
+        # A starter that has asked for a hold loses its shadow too, but only afterwards.
+        stop = starter.first(Fact.SHUTDOWN, Fact.WRAPPER_FAILED, Fact.RESULT_UNDELIVERED)
+        cut_off &= starter.has(Fact.PROGRAM_STARTED) & ((stop < 0) | (starter.first(Fact.DISCONNECTED) < stop))
+    troubled = said.has(("starter",), Fact.RESULT_UNDELIVERED, Fact.FATAL) | cut_off
+    # A claim that is released while its starter tidies up passes through Preempting too.
+    startd = said.told.get("startd")
+    preempted = np.zeros(len(seen), bool)
+    if startd:
+        preempting, released = startd.first(Fact.SHUTDOWN), startd.first(Fact.DEACTIVATED)
+        preempted = (preempting >= 0) & ((released < 0) | (preempting < released))
     cases = [
         (seen.refused, model.REFUSED),
         (
@@ -163,6 +180,6 @@ def _outcome_on_execute_side(said: _Said, seen: Sightings, finished: Column, ran
         (finished & ran_again, model.REQUEUED),
         (finished & seen.closed & ~troubled, model.COMPLETED),
         (~finished & said.has(both, Fact.SHUTDOWN) & said.has(("starter",), Fact.PROGRAM_ENDED), model.EVICTED),
-        (~finished & said.has(("startd",), Fact.SHUTDOWN), model.EVICTED),
+        (~finished & preempted, model.EVICTED),
     ]
     return np.select([case for case, _ in cases], [outcome for _, outcome in cases], -1)

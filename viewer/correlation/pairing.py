@@ -18,6 +18,8 @@ _AGREES_S = 3
 _NEAR_S = 20
 _DRIFT = 1e-3  # far more than a sound clock's
 _SUBMIT_HOST_BITS = 12
+_ANY_HOST = -(1 << 40)
+_FEW_ATTEMPTS = 20
 _VOTERS = 100
 _MOST_STEPS = 8
 
@@ -64,9 +66,7 @@ class _Pairing:
             self._tie(runs, attempts, fits & self._is_usual(runs, attempts))
 
     def by_time(self) -> None:
-        left = np.flatnonzero(
-            (self.partner < 0) & ((self.executed.job >= 0) | self.executed.opened | (self.executed.shadow_socket >= 0))
-        )
+        left = np.flatnonzero((self.partner < 0) & ((self.executed.job >= 0) | self.executed.active))
         if not len(left) or not self.free.any():
             return
         candidates: dict[int, list[int]] = defaultdict(list)
@@ -77,6 +77,8 @@ class _Pairing:
         ):
             candidates[job].append(attempt)
             candidates[-2 - machine].append(attempt)  # for runs that never named their job
+        if len(self.submitted) <= _FEW_ATTEMPTS:  # as in a mail, whose excerpts are all about the same trouble
+            candidates[_ANY_HOST] = free.tolist()
         wanted = {self._key(run) for run in left.tolist()} & candidates.keys()
         pools = {key: (np.array(candidates[key]), self.submitted.start[candidates[key]].tolist()) for key in wanted}
         links = self._links(left)
@@ -110,7 +112,7 @@ class _Pairing:
 
     def _key(self, run: int) -> int:
         job, machine = self.executed.job.item(run), self.executed.machine.item(run)
-        return int(job if job >= 0 else -2 - machine)
+        return int(job if job >= 0 else -2 - machine if self.named[machine] else _ANY_HOST)
 
     def _links(self, runs: Column) -> Column:
         """Equal for runs between the same two clocks."""

@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 
+import numpy as np
+
 from viewer.correlation.copies import pieces, without_copies
-from viewer.correlation.hosts import Hosts, Identity, assign_hosts
+from viewer.correlation.hosts import SIDES, Hosts, Identity, assign_hosts
 from viewer.correlation.model import HostLog, Settings
 from viewer.correlation.time.folds import unfold, without_stray_stamps
 from viewer.correlation.time.years import give_years
 from viewer.correlation.time.zones import localise, zone_named
 from viewer.parsing.log import ParsedLog
+from viewer.parsing.records import absent
 from viewer.parsing.shapes import Shape
 
 
@@ -30,6 +33,7 @@ def place_logs(
     parsed: Sequence[ParsedLog], shapes: Sequence[Shape], settings: Settings, learned: Mapping[ParsedLog, Identity]
 ) -> Placed:
     whole = [HostLog(log, log.records.written) for log in parsed]
+    _set_aside_startd_history(whole)
     year_known = give_years(whole, shapes, settings.year)
     for log in whole:
         if log.kind not in ("events", "history") and log.parsed.passage.origin is None:
@@ -56,3 +60,20 @@ def place_logs(
     for index, log in enumerate(logs):
         log.index = index
     return Placed(logs, list(origins.values()), hosts, zones, year_known, problems)
+
+
+def _set_aside_startd_history(logs: list[HostLog]) -> None:
+    """A startd's history looks like a schedd's, but is on another clock and calls every unfinished run removed."""
+    sides: dict[str, set[str | None]] = defaultdict(set)
+    for log in logs:
+        if log.kind != "history":
+            sides[log.parsed.source.folder].add(SIDES.get(log.kind))
+    for log in logs:
+        beside = sides[log.parsed.source.folder] if log.parsed.source.folder else set()
+        named = "startd_history" in log.parsed.source.name and any(other.kind != "history" for other in logs)
+        if log.kind == "history" and (
+            named or ("execute" in beside and "submit" not in beside and "submit" in set().union(*sides.values()))
+        ):
+            records = replace(log.parsed.records, job=absent(len(log.time), np.int64))
+            note = "Taken for an execute host's history, which is shown but not used to join attempts."
+            log.parsed = replace(log.parsed, kind="other", records=records, notes=[note])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewer.correlation.columns import pick
+from viewer.correlation.columns import combined, pick
 from viewer.correlation.execute_side import execute_side
 from viewer.correlation.hosts import Identity
 from viewer.correlation.jobs import name_node_lines
@@ -60,10 +60,26 @@ def hosts_learned(placed: Placed, sides: Sides) -> dict[ParsedLog, Identity]:
     learned = {}
     for host in placed.hosts.all:
         if host.side == "execute" and not host.name:
-            votes = Counter(named[(sides.executed.machine == host.index) & (named >= 0)].tolist())
+            own_runs = sides.executed.machine == host.index
+            votes = Counter(named[own_runs & (named >= 0)].tolist()) or _by_same_job(sides, own_runs, placed)
             best = placed.hosts.all[votes.most_common(1)[0][0]] if votes else host
             if best is not host and (host.anonymous or len(votes) == 1):
                 identity = best.name, next(iter(best.addresses), None)
                 own = zip(placed.logs, placed.origins, strict=True)
                 learned |= {origin: identity for log, origin in own if log.host == host.index}
     return learned
+
+
+def _by_same_job(sides: Sides, own: Column, placed: Placed) -> Counter[int]:
+    """For runs whose attempts another log of the same host has claimed: where their jobs and starters ran."""
+    known = Sightings.join([sides.submitted, sides.executed.take(~own)])
+    known = known.take(pick(np.array([not host.anonymous for host in placed.hosts.all]), known.machine, False))
+    mine = sides.executed.take(own)
+    same_starter = np.isin(
+        combined(known.job, known.starter_pid), (keys := combined(mine.job, mine.starter_pid))[keys >= 0]
+    )
+    votes = Counter(known.machine[same_starter].tolist())
+    by_job = Counter(
+        known.machine[np.isin(known.job, mine.job) & (known.starter_pid < 0 if (keys >= 0).any() else True)].tolist()
+    )
+    return votes or (by_job if len(by_job) == 1 and len(sides.submitted) else Counter())

@@ -35,6 +35,8 @@ class Sightings(Table):
     refused: Column
     resumes: Column
     """Its shadow began by reconnecting to a running job."""
+    active: Column
+    """It is about some job, named or not, rather than a starter's test of the machine."""
     shadow_pid: Column
     shadow_socket: Column
     starter_pid: Column
@@ -48,7 +50,7 @@ class Sightings(Table):
 
 def blank(job: Column, start: Column, end: Column) -> Sightings:
     size = len(job)
-    flags, unknown = ([np.full(size, value) for _ in range(4)] for value in (False, -1))
+    flags, unknown = [np.zeros(size, bool) for _ in range(5)], [np.full(size, -1) for _ in range(4)]
     return Sightings(job, np.full(size, -1), start, end, *flags, *unknown, np.full(size, np.nan))
 
 
@@ -62,7 +64,7 @@ def merge(known: Sightings, new: Sightings, partner: Column, usable: Column) -> 
     known.start[at] = np.minimum(known.start[at], theirs.start)
     known.end[at] = np.maximum(known.end[at], theirs.end)
     known.resumes[at] |= theirs.resumes & ~known.opened[at]
-    for name in ("opened", "closed", "refused"):
+    for name in ("opened", "closed", "refused", "active"):
         getattr(known, name)[at] |= getattr(theirs, name)
     alone = np.flatnonzero((partner < 0) & usable)
     where = partner.copy()
@@ -73,6 +75,7 @@ def merge(known: Sightings, new: Sightings, partner: Column, usable: Column) -> 
 def submit_side(told: Mapping[str, Testimony], hosts: Hosts) -> tuple[Sightings, dict[str, Column]]:
     """The attempts, and for each kind of log the attempt of each of its runs."""
     shadows, schedd = _from_shadows(told["shadow"], hosts), _from_schedd(told["schedd"], hosts)
+    schedd.resumes &= ~_has_own_events(schedd, told["events"])
     where: dict[str, Column] = {}
     seen, where["shadow"] = merge(shadows.take(slice(0)), shadows, np.full(len(shadows), -1), shadows.job >= 0)
     keys = (combined(side.job, side.shadow_pid) for side in (seen, schedd))
@@ -89,6 +92,18 @@ def submit_side(told: Mapping[str, Testimony], hosts: Hosts) -> tuple[Sightings,
     nodes = _from_events(told["dagman"], hosts)
     seen, where["dagman"] = merge(seen, nodes, np.full(len(nodes), -1), ~np.isin(nodes.job, seen.job))
     return seen, where
+
+
+def _has_own_events(schedd: Sightings, events: Testimony) -> Column:
+    """Marks the shadows that seem to reconnect, but in whose time the job log begins a new attempt."""
+    marked = np.zeros(len(schedd), bool)
+    rows = np.flatnonzero(schedd.resumes)
+    if len(rows) and events.streams:
+        mine, theirs = numbered(schedd.job[rows], events.runs.job)
+        starts = np.sort(with_time(theirs, events.runs.start)[events.has(Fact.INPUT_STARTED, Fact.EXECUTING)])
+        limits = with_time(mine, schedd.start[rows] - 1), with_time(mine, schedd.end[rows] + 1)
+        marked[rows] = np.searchsorted(starts, limits[1]) > np.searchsorted(starts, limits[0])
+    return marked
 
 
 def _or_by_job(shadows: Sightings, schedd: Sightings, partner: Column) -> Column:

@@ -20,6 +20,7 @@ from viewer.parsing.vocabulary import Fact
 from viewer.progress import Progress
 from viewer.threads import side_by_side
 
+_ONLY_THE_OUTCOME = 15
 _CONFIDENCE = {"certain": 0, "likely": 1, "possible": 2}
 
 
@@ -64,6 +65,8 @@ class Causes:
         self.rules = causes
         number = {rule.name: index for index, rule in enumerate(causes)}
         self.of_attempt, self.depth = np.full(len(pool.attempts), -1), np.zeros(len(pool.attempts), np.int8)
+        self.doubt = np.zeros(len(pool.attempts), np.int8)
+        """0 for a cause that is certain, 1 for likely, 2 for possible."""
         self.of_job = np.full(len(pool.jobs), -1)
         """Found in a job's lines outside its attempts."""
         self.troubled_attempts, self.troubled_jobs = self._troubled_attempts(), self._troubled_jobs()
@@ -75,6 +78,7 @@ class Causes:
                 progress.advance(done / total)
             if match := candidates.first(story):
                 self.of_attempt[story.attempt], self.depth[story.attempt] = number[match.rule], match.depth
+                self.doubt[story.attempt] = _CONFIDENCE[match.confidence]
         candidates = Candidates(clues, causes, "job")
         for job in np.flatnonzero(self.troubled_jobs).tolist():
             progress.check()
@@ -85,7 +89,10 @@ class Causes:
     def _black_holes(self) -> dict[int, int]:
         attempts = self._clues.pool.attempts
         known = attempts.ended & (attempts.host >= 0)
-        failed = (self.of_attempt >= 0) & (attempts.outcome != model.REMOVED)
+        # An eviction, a policy or the program's own failure is not a fault of the host.
+        broken = np.isin(attempts.outcome, (model.LOST, model.EXCEPTION, model.REFUSED)) | ~attempts.started
+        failed = (self.of_attempt >= 0) & broken & ~attempts.finished & (attempts.outcome != model.REMOVED)
+        failed &= self.depth > _ONLY_THE_OUTCOME
         sound = set(distinct(attempts.host[known & ~failed]).tolist())
         suspects = set(distinct(attempts.host[known]).tolist()) - sound if sound else set()
         failed_jobs = {host: len(distinct(attempts.job[known & (attempts.host == host)])) for host in suspects}
@@ -107,7 +114,7 @@ class Causes:
         return ~clean & (attempts.ended | failed | cut_short | self._stops_on_an_error())
 
     def _stops_on_an_error(self) -> Column:
-        """Marks the attempts of an excerpt whose last lines are errors: it was cut there for a reason."""
+        """Marks the attempts of an excerpt whose last lines may tell of trouble: it was cut there for a reason."""
         pool = self._clues.pool
         marked = np.zeros(len(pool.attempts) + 1, bool)
         for log in pool.logs if not pool.attempts.ended.all() else ():
@@ -115,7 +122,9 @@ class Causes:
             if 0 < len(parsed) <= 2000 and (parsed.passage.origin is not None or not len(parsed.rows_of(Fact.BANNER))):
                 recovered = parsed.rows_of(Fact.RECONNECTED, Fact.PROGRAM_STARTED).max(initial=-1)
                 tail = np.arange(max(len(parsed) - 6, recovered + 1), len(parsed))
-                marked[log.attempt[tail[self._clues.alarming.take(parsed.records.shape[tail])]]] = True
+                marked[
+                    log.attempt[tail[(self._clues.alarming | self._clues.telling).take(parsed.records.shape[tail])]]
+                ] = True
         return marked[:-1]
 
     def _troubled_jobs(self) -> Column:

@@ -86,8 +86,8 @@ class Clues:
         if log not in self._strays:
             shape = log.parsed.records.shape
             rows = np.flatnonzero(self.telling.take(shape) & (log.attempt < 0))
-            if log.kind not in ("startd", "starter", "master", "other"):
-                rows = rows[log.parsed.records.job[rows] < 0]
+            of_jobs = self.pool.job_lines
+            rows = np.setdiff1d(rows, of_jobs.row[of_jobs.log == log.index], assume_unique=True)
             rows = rows[group_order(shape[rows])]
             starts = np.flatnonzero(changes(shape[rows]))
             self._strays[log] = dict(zip(shape[rows[starts]].tolist(), np.split(rows, starts[1:]), strict=False))

@@ -17,6 +17,7 @@ from viewer.parsing.records import NO_NUMBER
 
 _ROLES = ("cause", "consequence", "note", "noise")
 _MOST_EVIDENCE = 12
+_SPECIFIC_DEPTH = 70
 FALLBACK_DEPTH = 20
 
 
@@ -57,7 +58,8 @@ def explain(
             continue
         if rule.role == "cause" and name != root and story.scope != "host" and evidence and evidence[0] in spoken_for:
             continue
-        spoken_for.update(evidence if role != "note" or rule.role == "cause" else ())
+        if best.match.patterns and (role != "note" or rule.role == "cause"):
+            spoken_for.update(evidence)
         values = {"count": str(max(held.count for held in matches)), **common}
         for held in reversed(matches):
             values |= {key: text for key, text in held.values.items() if text}
@@ -65,10 +67,11 @@ def explain(
         values.setdefault("version", story.version(spot) or "")
         texts = (_words(paragraphs, story, spot, values) for paragraphs in (rule.explanation, rule.advice))
         missing = missing_logs(story, rule.needs, details.slot) if role == "cause" or rule.role != "cause" else ()
+        # What stands in for a root that a missing log would show is never certain as the cause.
+        stands_in = role == "cause" and missing and best.match.depth < _SPECIFIC_DEPTH
+        confidence = "likely" if stands_in and best.match.confidence == "certain" else best.match.confidence
         explanation = next(texts) or rule.title + "."
-        result.append(
-            Explanation(name, role, best.match.confidence, rule.title, explanation, next(texts), evidence, missing)
-        )
+        result.append(Explanation(name, role, confidence, rule.title, explanation, next(texts), evidence, missing))
 
     def order(found: Explanation) -> tuple[int, float]:
         in_time = found.role != "cause" and found.evidence

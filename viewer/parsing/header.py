@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 EVENT, NO_YEAR, UTC, ZONED, SHADOW, STANDARD, FAILURE, VERBOSE = (1 << bit for bit in range(8))
 PROC_BITS = 22
+UNNAMED_JOB = 0  # the key for an excerpt that never says which job it is about
 PLACEHOLDER_YEAR = 2000  # a leap year, so that 29 February can be read before the year is known
 
 _HEADER = re.compile(
@@ -45,7 +46,8 @@ def job_key(cluster: int, proc: int) -> int:
 
 
 def job_id(key: int) -> str:
-    return f"{key >> PROC_BITS & (1 << 31) - 1}.{key & (1 << PROC_BITS) - 1}"
+    cluster = key >> PROC_BITS & (1 << 31) - 1
+    return f"{cluster}.{key & (1 << PROC_BITS) - 1}" if cluster else "?.?"
 
 
 def read_header(text: bytes, start: int = 0) -> Header | None:

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from viewer.parsing.header import EVENT, SHADOW
 from viewer.parsing.log import ParsedLog
-from viewer.parsing.records import Column
+from viewer.parsing.records import Column, absent
 from viewer.parsing.shapes import Shape
 from viewer.parsing.vocabulary import WRITERS, Fact
 
@@ -23,6 +24,10 @@ _HINTS = {
     "collector": r"collector",
     "dagman": r"dagman",
 }
+# The XferStatsLog has the prefixes of shadows and starters, but tells nothing of their lives.
+_STATISTICS = re.compile(
+    rb"(?:\(peer stats[^)]*\): )?File Transfer (?:Up|Down)load:|MaxLog =|Saving log file|Now in new log|\s*$"
+)
 UNKNOWN = "unknown"
 
 
@@ -34,6 +39,9 @@ def split_by_kind(log: ParsedLog, shapes: list[Shape]) -> list[ParsedLog]:
         return [*split_by_kind(log.only(is_event), shapes), *split_by_kind(log.only(~is_event), shapes)]
     if events:
         log.kind = "history" if log.passage.form == "history" else "events"
+        return [log]
+    if all(_STATISTICS.match(shape.example) for _, shape in present):
+        log.kind, log.records = "other", replace(log.records, job=absent(len(log), np.int64))
         return [log]
     # A banner, a shadow's prefix or a stage of an attempt proves who wrote a line; other messages only suggest it.
     proven = {index: shape.writer for index, shape in present if shape.writer and _proves_writer(shape)}

@@ -36,7 +36,7 @@ class ParsedLog:
         following = row + 1 if offsets is self.starts else int(self.starts.searchsorted(start)) + 1
         stop = self.starts.item(following) if following < len(self.starts) else self.passage.text.size
         text = self.passage.text.read(start, min(stop, start + limit))
-        if self.kind in ("events", "history") and b"\n..." in text:
+        if b"\n..." in text and text[3:5] == b" (":
             text = text[: text.index(b"\n...")]
         return text.rstrip()
 

@@ -34,6 +34,8 @@ class Scanned:
     records: Records
     facts: Facts
     lines: int
+    shapes: Column
+    """The distinct shapes in it."""
 
 
 def scan(texts: Sequence[Snapshot], shapes: Shapes, progress: Progress) -> Iterator[Scanned]:
@@ -89,9 +91,10 @@ def _scan_block(view: memoryview, base: int, shapes: Shapes) -> Scanned:
     def kept(column: Column) -> Column:
         return column.copy() if count and column.max() >= 0 else absent(count, column.dtype)
 
-    shape = np.array(ids, np.int32).take(found.shape)
+    present = np.array(ids, np.int32)
+    shape = present.take(found.shape)
     parts = (found.line.copy(), found.written.copy(), kept(found.pid), kept(found.job), kept(found.slot))
-    return Scanned(Records(found.offset + base, *parts, shape), facts, lines)
+    return Scanned(Records(found.offset + base, *parts, shape), facts, lines, present)
 
 
 def _read_facts(view: memoryview, found: Records, shapes: list[Shape]) -> Facts:
@@ -127,9 +130,16 @@ def _constant(example: bytes, plan: Column) -> int:
 
 
 def _joined(blocks: list[Scanned]) -> Scanned:
+    if len(blocks) == 1:
+        return blocks[0]
     lines = rows = 0
     for block in blocks:
         block.records.line += lines
         block.facts.row += rows
         lines, rows = lines + block.lines, rows + len(block.records)
-    return Scanned(Records.join([b.records for b in blocks]), Facts.join([b.facts for b in blocks]), lines)
+    return Scanned(
+        Records.join([b.records for b in blocks]),
+        Facts.join([b.facts for b in blocks]),
+        lines,
+        np.unique(np.concatenate([b.shapes for b in blocks])),
+    )

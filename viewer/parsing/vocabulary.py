@@ -43,6 +43,7 @@ class Fact(IntEnum):
     RECONNECTING = auto()
     RECONNECTED = auto()
     RECONNECT_FAILED = auto()
+    DEACTIVATED = auto()
     SHUTDOWN = auto()
     PROGRAM_ENDED = auto()
     WRAPPER_FAILED = auto()
@@ -148,6 +149,7 @@ _BY_WRITER = {
         (Fact.STARTER_SPAWNED, r"{SLOT}State change: claim-activation protocol successful(?:, Starter {PID})?"),
         (Fact.STARTER_ENDED, r"{SLOT}Starter pid {PID} exited with status {NUMBER}"),
         (Fact.STARTER_DIED, r"{SLOT}Starter pid {PID} died on signal"),
+        (Fact.DEACTIVATED, r"{SLOT}(?:Called deactivate_claim|State change: received RELEASE_CLAIM)"),
         (Fact.SLOT_FREED, r"{SLOT}State change: starter exited"),
         (Fact.SUSPENDED, r"{SLOT}Changing activity: \w+ -> Suspended"),
         (Fact.RESUMED, r"{SLOT}Changing activity: Suspended -> Busy"),
@@ -171,6 +173,7 @@ _BY_WRITER = {
             r"Failed to send job exit status|JIC::transferOutput\(\) failed|JICShadow::notifyJobTermination\(\): Sending mock",
         ),
     ],
+    "other": [(Fact.MENTION, r"\[\d+\] \({JOB}\) ")],  # the gridmanager
     "negotiator": [
         (Fact.MATCHED, r"Matched {JOB} {OWNER} <"),
         (Fact.REJECTED, r"Rejected {JOB} {OWNER} <"),
@@ -256,6 +259,7 @@ _SIGNATURES = {
     r"|Done setting resource limits|All jobs have exited|Failed to start job|DoUpload: [^\n]*STARTER at|JIC|Create_Process\(",
     "master": r"Started DaemonCore process|The [A-Z_]+ \(pid \d+\) |restarting \S+ in \d+ seconds|Preen pid|Sent SIG\w+ to",
     "negotiator": r"-+ (?:Started|Finished) Negotiation Cycle|Phase \d|Negotiating with \S+ at|Got NO_MORE_JOBS",
+    "other": r"\[\d+\] (?:GAHP|\*\*|Found job|DaemonCore|resource |Received (?:ADD|REMOVE)_JOBS|gahp )",
     "collector": r"Housekeeper:|Got QUERY_\w+_ADS|\w+Ad\s*: Inserting|Query info: matched",
     "dagman": r"Submitting (?:HT)?(?:Condor )?[Nn]ode|DAG status:|Number of idle job procs|DAGMAN_\w+ setting|Node\(|Of \d+ nodes",
 }

@@ -115,7 +115,7 @@ def _same_cause(story: Story) -> tuple[Column, str] | None:
     if not story.causes or len(story.attempts_of_job) < _ENOUGH:
         return None
     own = np.array(story.attempts_of_job)
-    causes = story.causes.of_attempt[own]
+    causes = np.where(story.causes.doubt[own] < 2, story.causes.of_attempt[own], -1)
     if not (causes >= 0).any():
         return None
     usual = int(np.bincount(causes[causes >= 0]).argmax())

@@ -140,6 +140,12 @@ def submit_side_shown(story: Story, _: Spot | None) -> bool:
 
 
 @condition
+def job_log_shown(story: Story, _: Spot | None) -> bool:
+    """A job event log covers the attempt."""
+    return story.has("events", *Fact)
+
+
+@condition
 def shadow_log_shown(story: Story, _: Spot | None) -> bool:
     """The ShadowLog covers the attempt."""
     return story.has("shadow", *Fact)
