@@ -83,7 +83,7 @@ class Badges:
                     self._arrow(*ends, failure=False)
 
     def draw_captions(self, roles: tuple[str, ...], bars: list[Rect]) -> None:
-        """Beside or above each marker where there is room. Only a cause may cover bars, or be cut short."""
+        """Beside or above each marker where there is room. Only a cause may cover the job's states, or be cut short."""
         plan = self.plan
         chosen = [each for each in self.placed if each[0].role in roles]
         chosen.sort(key=lambda each: not each[0].attempt or plan.position(each[0].attempt) != plan.focus)
@@ -91,20 +91,17 @@ class Badges:
             words = "exited with status 0" if marker.role == "ok" else marker.hedged
             beside, above = row.middle, badge.y - SMALL.height / 2 - 1
             tries = [(beside, bars, 1.0)] + [(above, bars, 1.0)] * (above - SMALL.height / 2 >= row.top - 3)
+            # On another attempt's bars it would seem to be about that attempt.
+            others = [bar for bar in bars if not self._belongs(bar, marker)]
+            plain = len(tries)
             if marker.role == "cause":
-                # On another attempt's bars it would seem to be about that attempt.
-                others = [bar for bar in bars if not self._belongs(bar, marker)]
                 above, below = above - 2, badge.bottom + SMALL.height / 2 + 3
-                tries += [
-                    (beside, others, 1),
-                    (above, bars, 1),
-                    (below, bars, 1),
-                    (beside, others, 0.5),
-                    (beside, [], 0.3),
-                ]
+                tries += [(beside, others, 1), (above, bars, 1), (below, bars, 1)]
+                tries += [(beside, others, 0.5), (beside, [], 0.3)]
+            elif self._lane(marker).kind in ("shadow", "starter"):
+                tries.append((beside, others, 1))
             for number, (middle, obstacles, least) in enumerate(tries):
-                backed = marker.role == "cause" and (obstacles is not bars or number > 1)
-                if self._caption(words, marker, badge, middle, obstacles, least, backed):
+                if self._caption(words, marker, badge, middle, obstacles, least, backed=number >= plain):
                     break
 
     def _belongs(self, bar: Rect, marker: Marker) -> bool:
@@ -208,7 +205,7 @@ class Badges:
             fitting = lettering.elide(shown, style, room - 2 * pad + 0.01)
             text = lettering.text(fitting, style, _INKS[role], x + pad, middle)
             if backed:
-                self.scene.front.append(Box(text.rect.grown(pad, 1.5), "bad_wash", None, 4))
+                self.scene.front.append(Box(text.rect.grown(pad, 1.5), f"{_INKS[role]}_wash", None, 4))
             self.labels.add(text)
             self.labels.reserve(text.rect.grown(pad + 3))
             self._keep_clear.append(text.rect.grown(pad))

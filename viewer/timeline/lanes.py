@@ -108,7 +108,7 @@ class Lanes:
         choices = [needed | quiet, needed | {lane for lane in quiet if lane.kind != "memory"}, needed]
         if any(lane.host not in own for lane in needed):
             choices += [{lane for lane in choice if lane.host in own} | {ELSEWHERE} for choice in choices]
-        placed = plan.hosts[shown] if plan.opened else []
+        placed = plan.hosts[shown if plan.opened else []]
         elsewhere = np.setdiff1d(plan.hosts, [-1, *placed]).size > 0
         for choice in choices:
             if elsewhere:

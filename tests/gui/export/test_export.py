@@ -167,10 +167,11 @@ def test_an_unknown_suffix_is_refused(example, tmp_path):
         save_picture(example, tmp_path / "job.bmp")
 
 
-def test_no_display_and_no_application_are_needed(tmp_path):
+def test_no_display_or_application_is_needed_and_the_process_ends_cleanly(tmp_path):
     code = (
         "import sys; from viewer.case import open_case; from viewer.gui import export;"
-        "case = open_case([sys.argv[1]]); export.save_picture(export.Subject(case, case.worst_job), sys.argv[2])"
+        "case = open_case([sys.argv[1]]); export.save_picture(export.Subject(case, case.worst_job), sys.argv[2]);"
+        "export.copy_picture(export.Subject(case))"
     )
     bare = {name: value for name, value in os.environ.items() if not re.search("DISPLAY|QT_QPA", name)}
     subprocess.run([sys.executable, "-c", code, resource("example"), tmp_path / "job.png"], env=bare, check=True)
@@ -180,7 +181,6 @@ def test_no_display_and_no_application_are_needed(tmp_path):
 def test_the_clipboard_gets_the_picture(example):
     copy_picture(example)
     assert QApplication.clipboard().image().width() == 2 * WIDTH
-    QApplication.clipboard().clear()
 
 
 def test_the_preview_has_pages_and_printing_keeps_to_a_range(many, tmp_path):

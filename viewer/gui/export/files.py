@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QIODevice, QMimeData, QRect, QSize, Qt
+from PySide6.QtCore import QBuffer, QIODevice, QRect, QSize, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -90,11 +90,10 @@ FORMATS: dict[str, Callable[[Subject], bytes]] = {".png": png_bytes, ".svg": svg
 
 
 def copy_picture(subject: Subject) -> None:
-    """As a bitmap, which every program takes, and as a PNG for those that prefer one."""
-    png, content = png_bytes(subject), QMimeData()
-    content.setImageData(QImage.fromData(png).convertToFormat(QImage.Format.Format_RGB32))
-    content.setData("image/png", png)
-    QGuiApplication.clipboard().setMimeData(content)
+    # Not through a QMimeData of our own: Qt would delete it after Python has shut down, and crash.
+    QGuiApplication.clipboard().setImage(
+        QImage.fromData(png_bytes(subject)).convertToFormat(QImage.Format.Format_RGB32)
+    )
 
 
 def render(page: Page, scale: float) -> QImage:
