@@ -73,7 +73,7 @@ class Watch:
 
 
 def described(sources):
-    return {source.name: (source.text.read(), source.path, source.folder, source.modified) for source in sources}
+    return [(source.name, source.text.read(), source.path, source.folder, source.modified) for source in sources]
 
 
 @pytest.fixture
@@ -105,6 +105,18 @@ def test_new_files_and_rotation_end_as_a_fresh_reading_does(daemon, watch):
     daemon.rotate()
     watch.poll()
     assert described(watch.sources) == described(read_sources(watch.inputs))
+
+
+def test_a_new_files_name_grows_only_where_it_would_clash(tmp_path):
+    masters = [Daemon(tmp_path / host / "MasterLog") for host in ("submit", "exec1")]
+    Daemon(tmp_path / "submit" / "XferStatsLog")
+    watch = Watch(tmp_path / "submit", tmp_path / "exec1")
+    masters[1].rotate()
+    for name in ("StartLog", "XferStatsLog"):
+        Daemon(tmp_path / "exec1" / name)
+    watch.poll()
+    names = {source.name for source in watch.sources if source.path.parent.name == "exec1"}
+    assert names == {"exec1/MasterLog", "exec1/MasterLog.old", "StartLog", "exec1/XferStatsLog"}
 
 
 def test_only_what_is_new_is_read_and_no_file_stays_open(daemon, monkeypatch):

@@ -55,6 +55,7 @@ class Follower:
         self._displaced: list[Trail] = []
         """Trails whose name another file has taken. They may yet turn up under a new one."""
         self._stamps: dict[Path, Stamp] = {}
+        self._input_of: dict[Path, int] = {}
         self._folders: set[Path] = set()
         self.unreachable: tuple[Path, ...] = ()
         """The inputs and files that the last poll could not read. What was read from them before is kept."""
@@ -63,13 +64,14 @@ class Follower:
         """All sources, if any has changed since the last poll."""
         progress = progress or Progress()
         unreachable = []
-        for root in self._inputs:
+        for number, root in enumerate(self._inputs):
             found = self._files(root)
             # A share that is no longer mounted leaves an empty folder.
             if not found and (root not in self._folders or any(root in path.parents for path in self._at)):
                 unreachable.append(root)
             for path, stamp in found:
                 progress.check()
+                self._input_of.setdefault(path, number)
                 try:
                     self._look_at(path, stamp, root, progress)
                 except FileNotFoundError:
@@ -178,11 +180,16 @@ class Follower:
         changed = [trail for trail in self._at.values() if not self._listed.issuperset(trail.sources)]
         for trail in list(self._displaced):
             self._keep_what_is_gone(trail, changed if trail.kept else self._at.values())
-        sources = [*(source for trail in self._trails for source in trail.sources), *self._passed_through]
-        if set(sources) == self._listed:
+        sources = {source for trail in self._trails for source in trail.sources}.union(self._passed_through)
+        if sources == self._listed:
             return None
-        self._listed = set(sources)
-        return sources
+        self._listed = sources
+        self._trails.sort(key=self._position)
+        return [*(source for trail in self._trails for source in trail.sources), *self._passed_through]
+
+    def _position(self, trail: Trail) -> tuple[int, tuple[str, ...], bool]:
+        """In a fresh reading, whose order decides between lines of the same second."""
+        return self._input_of.get(trail.path, len(self._inputs)), trail.path.parts, not trail.kept
 
     def _show(self, trail: Trail) -> None:
         raw = trail.copy.whole_lines() if trail.grew_since(self._clock() - HALF_LINE_WAIT_S) else trail.copy.whole

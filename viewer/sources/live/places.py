@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
+from viewer.sources.live.listing import is_rotated
 from viewer.sources.model import Source
-from viewer.sources.naming import Names
+from viewer.sources.naming import Names, with_folders
+from viewer.sources.walking import Found
 
 
 class Places:
@@ -14,12 +16,11 @@ class Places:
         self._taken = {source.name for source in sources}
         self._names = Names(self._taken)
         self._of_path: dict[Path, str] = {}
-        self._prefix_of_folder: dict[Path, str] = {}
         self._inside: dict[str, list[tuple[str, Source]]] = defaultdict(list)
         """By a file's name, the sources that may be its members, each with what it would then be called."""
         for source in sources:
             if source.path:
-                self._note(source.path, source.name)
+                self._of_path[source.path] = source.name
                 continue
             parts = source.name.split("/")
             for length in range(1, len(parts)):
@@ -33,23 +34,27 @@ class Places:
         members = []
         for name, source in self._inside.get(path.name, ()):
             if f"{source.folder}/".startswith(f"{path.parent}/{name}/") or self._of_path.get(path) == name:
-                self._note(path, name)
+                self._of_path[path] = name
                 members.append(source)
         return members
 
     def add(self, path: Path, root: Path) -> None:
-        """A new file is named as its neighbours are, or else by its path below the folder that was given."""
-        if path not in self._of_path:
-            prefix = self._prefix_of_folder.get(path.parent)
+        """A rotated part is named after its log. Any other has its path below `root`, or more if that is taken."""
+        if path in self._of_path:
+            return
+        log = path.with_suffix("")
+        if is_rotated(path) and self._of_path.get(log, "").endswith(log.name):
+            name = self._of_path[log] + path.suffix
+        else:
             below = path.relative_to(root).as_posix() if root in path.parents else path.name
-            self._note(path, self._names.claim(below if prefix is None else prefix + path.name))
+            name = with_folders([Found(below, path)], self._taken)[0].name
+        self._of_path[path] = self._claim(name)
 
     def kept_name(self, name: str) -> str:
         """For lines that are no longer in the file of this name."""
-        free = next(kept for number in count(1) if (kept := f"{name}.kept{number}") not in self._taken)
-        self._taken.add(free)
-        return self._names.claim(free)
+        return self._claim(next(kept for number in count(1) if (kept := f"{name}.kept{number}") not in self._taken))
 
-    def _note(self, path: Path, name: str) -> None:
-        self._of_path[path] = name
-        self._prefix_of_folder.setdefault(path.parent, name[: name.rfind("/") + 1])
+    def _claim(self, wanted: str) -> str:
+        name = self._names.claim(wanted)
+        self._taken.add(name)
+        return name
