@@ -98,7 +98,7 @@ class BarPen:
         look, under = BAR_LOOKS[state], len(self.scene.front)
         thin = look.thickness < 1
         text = self.labels.within(rect.grown(-5), wordings, SMALL, look.ink, "centre" if thin or look.hatch else "left")
-        if text is None and state == "host" and rect.width >= 40 and self.labels.is_free(rect.grown(-4, -2)):
+        if text is None and state == "host" and rect.width >= 32 and self.labels.is_free(rect.grown(-4, -2)):
             self.labels.write(wordings[0], SMALL, look.ink, rect.x + 4, rect.centre[1], rect.width - 8)
         if text and (thin or look.hatch):
             ground = "accent_wash" if self.band and self.band.holds(*text.rect.centre) else "surface"

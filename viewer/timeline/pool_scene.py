@@ -220,12 +220,16 @@ def _bars(labels: Labels, plan: PoolPlan, lanes: PoolLanes, frame: Frame, shown:
             scene.back.append(Box(rect, fill, None, min(2, rect.width / 2)))
             scene.keys.add(f"bar:{outcome}:{failed}")
             scene.spots.append(Spot(rect, partial(attempt_tip, plan.case, row, display), attempt=row))
-            size = min(rect.height - 2, 9)
-            if size < 6 or rect.width < size + 3 or rect.x < reach[tier]:
+            size = min(rect.height - 2, rect.width - 3, 9)
+            if size < 5 or rect.x < reach[tier]:
                 continue
             reach[tier] = rect.right
             if shape:
-                scene.front.append(Symbol(Rect.around(rect.right - size / 2 - 2, rect.centre[1], size), shape, ink))
+                scene.front.append(
+                    Symbol(
+                        Rect.around(max(rect.right - size / 2 - 2, rect.centre[0]), rect.centre[1], size), shape, ink
+                    )
+                )
             if rect.height >= SMALL.height and rect.width > 44:
                 job = plan.case.attempt_table.job[row]
                 name = labels.lettering.shown(f"{jobs.cluster[job]}.{jobs.proc[job]}")
