@@ -30,6 +30,7 @@ def dialog(qtbot, answers):
     made.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
     qtbot.addWidget(made)
     made.show()
+    made.tabs.setCurrentWidget(made.logs)
     shown(qtbot, made)
     return made
 

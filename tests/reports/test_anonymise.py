@@ -82,6 +82,7 @@ def mask(case):
         ("/home/Zoë_Müller/x and \\\\сервер\\отдел\\x", ["Zoë", "Müller", "сервер", "отдел"], ["/home/user"]),
         ("https://sberg@data.ozmium.net/x.tar", ["sberg", "ozmium"], ["https://", "/x.tar"]),
         ("StartLog.wopr.phys.nordlund.edu", ["wopr", "nordlund"], ["StartLog.exec1."]),
+        ("slot1@a.wydzial.pl, then sowa.wydzial.pl and test.wydzial.pl.log", ["sowa", "test", "wydzial"], [".log"]),
         ("/scratch/nordlund-pool/x", ["nordlund"], ["-pool/x"]),
     ],
 )

@@ -1,5 +1,7 @@
 import errno
 import os
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -59,6 +61,20 @@ def test_a_read_only_folder_is_named(tmp_path, monkeypatch, code):
         with pytest.raises(WriteError, match="read-only"):
             write_atomically(tmp_path / "a", b"new")
     assert contents(tmp_path) == {}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ignores a folder's mode")
+def test_a_folder_that_really_is_read_only():
+    user = os.geteuid()
+    with tempfile.TemporaryDirectory() as name:
+        (folder := Path(name)).chmod(0o555)
+        os.seteuid(user or 65534)  # root may write anywhere
+        try:
+            with pytest.raises(WriteError, match="read-only"):
+                write_together(folder, {"a": b"new"})
+        finally:
+            os.seteuid(user)
+        assert contents(folder) == {}
 
 
 def test_a_write_that_the_system_cuts_short_leaves_nothing(tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.reports.made_logs import job_log
-from tests.reports.realistic import SECRET, diagnosis, leaks, realistic_copy, replied_to, wrapped
+from tests.reports.realistic import SECRET, diagnosis, leaks, realistic_copy, replied_to
 from viewer.case import NoLogsError, open_case
 from viewer.gui import export
 from viewer.gui.export.files import svg_bytes
@@ -48,7 +48,7 @@ def check_form(post):
 def check_round_trip(post, job):
     forms = post_files(post.text, post.archive, b"")
     del forms["timeline.png"]
-    forms |= {"wrapped.txt": wrapped(post.text, 76).encode(), "reply.txt": replied_to(post.text).encode()}
+    forms |= {"reply.txt": replied_to(post.text).encode()}
     assert post.remarks == ()
     for name, content in forms.items():
         assert diagnosis(open_case([Pasted(name, content)]).job(job.id)) == diagnosis(job), name
@@ -118,12 +118,12 @@ def test_the_archive_holds_no_other_jobs_lines():
     assert re.findall(r"\((\d)\.000\.000\)", unpacked(post_of(case, case.job("2")).archive)) == ["2"] * 3
 
 
-def test_fifty_attempts_are_all_in_the_archive_and_a_few_in_the_text():
-    case = pasted(job_log(attempts=50))
+def test_eighty_attempts_are_all_in_the_archive_and_a_few_in_the_text():
+    case = pasted(job_log(attempts=80))
     post = post_of(case)
     quoted = len(pasted(post.text).jobs[0].attempts)
-    assert f"of {quoted} of the 50 attempts" in " ".join(post.text.split())
-    assert post.remarks == (f"To stay under 30 KB the text quotes {quoted} of the 50 attempts.",)
+    assert f"of {quoted} of the 80 attempts" in " ".join(post.text.split())
+    assert post.remarks == (f"To stay under 30 KB the text quotes {quoted} of the 80 attempts.",)
     assert diagnosis(open_case([Pasted("logs.zip", post.archive)]).jobs[0]) == diagnosis(case.jobs[0])
     check_form(post)
 

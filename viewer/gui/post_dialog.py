@@ -78,6 +78,7 @@ class PostDialog(Sheet):
 
         self.editor.textChanged.connect(self._show_size)
         self.tabs.currentChanged.connect(self._show_picture)
+        self.tabs.currentChanged.connect(self._show_logs)
         self.names.changed.connect(self._rewrite)
         self._worker.busy_changed.connect(self._set_busy)
         self._rewrite()
@@ -126,9 +127,8 @@ class PostDialog(Sheet):
         edited = self._post is not None and own_text != self._post.text
         self._mask, self._post = mask, post
         self._set_text(mask(self._with_new_stand_ins(own_text, mask)) if edited else post.text)
-        with zipfile.ZipFile(io.BytesIO(post.archive)) as archive:
-            parts = [f"==> {name} <==\n{archive.read(name).decode()}" for name in archive.namelist()]
-        self.logs.setPlainText("\n".join(parts))
+        self.logs.clear()
+        self._show_logs()
         self._picture = export.png_bytes(export.Subject(self._case, self._job, mask=mask))
         self._show_picture()
         self._list_names(mask)
@@ -167,6 +167,13 @@ class PostDialog(Sheet):
         scrolled = self.editor.verticalScrollBar().value()
         self.editor.setPlainText(text)
         self.editor.verticalScrollBar().setValue(scrolled)
+
+    def _show_logs(self) -> None:
+        """Only once the tab is looked at: they can run to megabytes."""
+        if self._post and self.tabs.currentWidget() is self.logs and self.logs.document().isEmpty():
+            with zipfile.ZipFile(io.BytesIO(self._post.archive)) as archive:
+                parts = [f"==> {name} <==\n{archive.read(name).decode()}" for name in archive.namelist()]
+            self.logs.setPlainText("\n".join(parts))
 
     def _show_picture(self) -> None:
         pixmap = QPixmap()

@@ -55,10 +55,11 @@ class Anonymiser:
         for owner in filter(None, [job.owner if job else None, *case.job_table.owners]):
             list(self._user(owner.partition("@")[0], 0))
         for word in words:
-            self.add_word(word, assign=False)
+            self.add_word(word)
         self.learn(_texts_to_study(case, job))
 
     def __call__(self, text: str) -> str:
+        self._names.assign()
         if self.enabled and (whole := self._names.get(text)) and whole.kind in (*HOSTS, "user"):
             return self._stand_in(whole, text)
         view = Unescaped(text)
@@ -75,13 +76,10 @@ class Anonymiser:
         """Look for names in text that is yet to be replaced, so that they go in the text before it too."""
         for text in texts:
             list(self._sighted(Unescaped(text).text))
-        self._names.assign()
 
-    def add_word(self, word: str, assign: bool = True) -> None:
+    def add_word(self, word: str) -> None:
         if word.strip():
             self._names.add("word", word.strip()).wanted = True
-        if assign:
-            self._names.assign()
 
     def change(self, replacement: Replacement, stand_in: str) -> None:
         """Raises ValueError, with the reason, for a stand-in that would keep the logs from joining."""
@@ -108,6 +106,7 @@ class Anonymiser:
     @property
     def replacements(self) -> list[Replacement]:
         """Those that have been met so far, and the user's own words. This list must never be part of an output."""
+        self._names.assign()
         return [entry for entry in self._names.known.values() if entry.used or entry.kind == "word"]
 
     @property
@@ -134,7 +133,7 @@ class Anonymiser:
         return entry.stand_in.replace(":", "-") if entry.kind == "address" and "-" in written else entry.stand_in
 
     def _sighted(self, text: str) -> Iterator[Found]:
-        for sighting in sightings(text):
+        for sighting in sightings(text, self._is_domain):
             yield from self._named(sighting, text[sighting.start : sighting.end])
 
     def _named(self, sighting: Sighting, name: str) -> Iterator[Found]:
@@ -191,6 +190,10 @@ class Anonymiser:
             self._names.add("domain", ".".join(registered), implied=True)
             if not is_ordinary(registered[0]):
                 self._names.add("organisation", registered[0], implied=True)
+
+    def _is_domain(self, name: str) -> bool:
+        entry = self._names.get(name)
+        return entry is not None and entry.kind == "domain"
 
     def _is_host(self, label: str) -> bool:
         entry = self._names.get(label)

@@ -28,7 +28,7 @@ _PATTERNS = [
         r"generated password (.{1,256}) does not meet",
         r"(?i:Authorization)[\"':= ]{1,5}(?:Bearer|Basic|token) ([\w.~+/=-]+)",
         r"Bearer ([\w.~+/=-]{16,})",
-        r"(eyJ[\w-]{6,}(?:\.[\w-]+){1,4})",
+        r"(?<![\w-])(eyJ[\w-]{6,}(?:\.[\w-]+){1,4})",
         r"\b(hv[sbr]\.[\w-]{20,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_[A-Za-z]{30,})",
         r"\b(A[KS]IA[0-9A-Z]{16})\b",
         r"://[^\s/:@]{1,128}:([^\s/]{1,256})@",

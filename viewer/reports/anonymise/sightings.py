@@ -1,7 +1,7 @@
 """Finding names and addresses by their form, or by the words around them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from ipaddress import ip_address
 from typing import Literal, NamedTuple
 
@@ -64,7 +64,7 @@ _SUPER_USERS = re.compile(r"(?:super users : |Super Users:\n)([^\n]*(?:\n\t[^\n]
 _LISTED_USER = re.compile(rf"(?<=[ \t]){USER}(?=,|$)", re.MULTILINE)
 
 
-def sightings(text: str) -> Iterator[Sighting]:
+def sightings(text: str, is_known_domain: Callable[[str], bool]) -> Iterator[Sighting]:
     yield from _addresses(text)
     yield from (Sighting("SID", *match.span()) for match in _SID.finditer(text))
     yield from _subjects(text)
@@ -79,8 +79,18 @@ def sightings(text: str) -> Iterator[Sighting]:
             yield Sighting("user", *user.span())
     yield from _paths(text)
     for match in _DOTTED.finditer(text):
-        if _PUBLIC_ENDING.search(match[0]) and not _ATTRIBUTE.match(match[0]):
-            yield Sighting("realm" if text[match.start() - 2 : match.start()] == "*." else "machine", *match.span())
+        if _ATTRIBUTE.match(match[0]):
+            continue
+        # A file can be named after a host, so the name may end before the dotted word does.
+        labels = match[0].split(".")
+        for name in (".".join(labels[:size]) for size in range(len(labels), 1, -1)):
+            inside = (name[dot.end() :] for dot in re.finditer(r"\.", name))
+            if (_PUBLIC_ENDING.search(name) and (name == match[0] or name.count(".") > 1)) or any(
+                map(is_known_domain, inside)
+            ):
+                wildcard = text.endswith("*.", 0, match.start())
+                yield Sighting("realm" if wildcard else "machine", match.start(), match.start() + len(name))
+                break
 
 
 def address_in(text: str) -> str | None:

@@ -22,7 +22,7 @@ from viewer.sources.model import Pasted
 FILE_NAMES = ("post.txt", "post.eml", "timeline.png", "logs.zip")
 LARGEST_TEXT = 30_000
 """Bytes, with Windows line ends."""
-_MOST_QUOTED = 40
+_MOST_QUOTED = 100
 _MOST_ARCHIVED = 200
 _MOST_ARCHIVED_LINES = 30_000
 
@@ -62,7 +62,7 @@ def _archive(case: Case, job: Job, mask: Anonymiser, progress: Progress) -> tupl
         for attempt in attempts:
             lines |= selection.of_attempt(attempt, Depth.WHOLE)
         remarks.append(f"The job is too long to attach whole: logs.zip has lines of {len(attempts):,} attempts.")
-    lines |= {line for owner in (job, *attempts) for finding in owner.findings for line in finding.evidence}
+    lines |= selection.evidence([*job.findings, *(finding for attempt in attempts for finding in attempt.findings)])
     parts = excerpts(case, selection.without_history(lines) | selection.surroundings(case, job, attempts))
     mask.learn(part.text(str) for part in parts)
     packed = io.BytesIO()
@@ -109,7 +109,9 @@ def _left_out(job: Job, quoted: int) -> list[str]:
 def _choices(case: Case, job: Job) -> Iterator[tuple[list[Attempt], set[Line]]]:
     """From the best to read to the last resort: first fewer lines of each attempt, then fewer attempts."""
     firsts = set(phrases.first_of_each_kind(case, job))
-    limit = min(len(job.attempts), _MOST_QUOTED)
+    # Once attempts must be left out, a few told well are of more use than many told barely.
+    few = min(len(firsts) + 2, _MOST_QUOTED)
+    limit = len(job.attempts) if len(job.attempts) <= _MOST_QUOTED else few
     depths = [
         (Depth.CONTEXT, Depth.DECIDING),
         (Depth.CONTEXT, Depth.BARE),
@@ -133,8 +135,7 @@ def _choices(case: Case, job: Job) -> Iterator[tuple[list[Attempt], set[Line]]]:
                 yield attempts, lines | selection.surroundings(case, job, attempts)
         if limit <= 1:
             return
-        # Once attempts must be left out, a few told well are of more use than many told barely.
-        limit = min(limit - 1, max(len(firsts) + 1, 3))
+        limit = min(limit - 1, few)
 
 
 def _attempts(case: Case, job: Job, limit: int) -> list[Attempt]:
@@ -151,4 +152,4 @@ def _reopens(case: Case, job: Job, attempts: Sequence[Attempt], content: Pasted)
 
 def _diagnosis(job: Job, attempts: Sequence[Attempt]) -> list[object]:
     own = [] if attempts else [finding.rule for finding in job.findings if finding.role == "cause"][:1]
-    return [*own, *((a.outcome, a.exit_code, a.work_lost, a.cause.rule if a.cause else None) for a in attempts)]
+    return [*own, *((a.shadow_pid, a.starter_pid, a.outcome, a.exit_code, a.cause and a.cause.rule) for a in attempts)]

@@ -36,7 +36,7 @@ _STAGES = {
 _BAR_CELLS = 38
 _MOST_BARS = 12
 _QUIET_S = 60
-_SIDE_CELLS = 29
+_SIDE_CELLS = 30
 
 
 @dataclass(frozen=True)
@@ -56,15 +56,14 @@ def bars(case: Case, attempts: Sequence[Attempt]) -> Iterator[str]:
         left, right = round((attempt.start - start) * scale), round((last - start) * scale)
         bar = "." * left + "#" * max(right - left + 1, 1)
         yield f"  attempt {attempt.number:{digits}} {bar:.<{_BAR_CELLS}} {attempt.outcome or ''}".rstrip()
-    since = f"from {phrases.clock(case, start)}"
-    yield " " * (11 + digits) + since + f"{duration(end - start)} later".rjust(_BAR_CELLS - len(since))
+    yield " " * (11 + digits) + f"({duration(end - start)} from {phrases.clock(case, start)})"
 
 
 def sequence(case: Case, attempt: Attempt, markers: Sequence[Marker], mask: Callable[[str], str]) -> Iterator[str]:
     """One attempt from top to bottom, the submit side to the left of the times and the execute side to the right."""
     heading = f"Attempt {attempt.number}, {phrases.day(case, attempt.start)}"
     yield f"  {heading}"
-    yield f"  {'submit side':<{_SIDE_CELLS}}|{'':10}| execute side"
+    yield f"  {'submit side':<{_SIDE_CELLS}}|{'':8}| execute side"
     previous: Line | None = None
     for step in _steps(attempt, markers):
         if previous and step.line.time - previous.time >= _QUIET_S:
@@ -78,7 +77,7 @@ def sequence(case: Case, attempt: Attempt, markers: Sequence[Marker], mask: Call
 
 
 def _row(left: str, clock: str, right: str) -> str:
-    return f"  {left:<{_SIDE_CELLS}}| {clock:8} | {right}".rstrip()
+    return f"  {left:<{_SIDE_CELLS}}|{clock:8}| {right}".rstrip()
 
 
 def _steps(attempt: Attempt, markers: Sequence[Marker]) -> list[_Step]:

@@ -1,10 +1,10 @@
 """The words of a post: the question, versions, what happened, the timeline, clocks, and what is suspected."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from viewer import __version__
-from viewer.case import Attempt, Case, Finding, Host, Job
+from viewer.case import Case, Finding, Job
 from viewer.reports import phrases
 from viewer.reports.plain import ascii_punctuation, printable, wrapped
 from viewer.reports.post import chart
@@ -21,9 +21,11 @@ _SURENESS = {
     "likely": "This is likely, not proven",
     "possible": "This is only a guess",
 }
+_CAUSE = {"certain": "Cause", "likely": "Likely cause", "possible": "Possible cause"}
 _SYSTEMS = {"windows": "Windows", "linux": "Linux", "macos": "macOS"}
 # Once a mail program has wrapped the text, any of these could start a line and be read as a record.
 _STAMP = re.compile(r"\b(\d\d?/\d\d?(?:/\d+)?|\d{4}-\d\d-\d\d)[ T](?=\d\d:\d\d)")
+_TIME = re.compile(r"(\d\d:\d\d:\d\d(?:\.\d+)?)(?=\s)")
 _EVENT = re.compile(r"\b(\d{3}) (?=\(\d+\.\d+)")
 
 
@@ -37,7 +39,10 @@ class Prose:
         ]
         self.findings += [finding for attempt in self.kinds if attempt.cause for finding in red_herrings(attempt)]
         causes = {finding.rule: finding for finding in reversed(self.findings) if finding.role == "cause"}
-        self.causes = [finding for finding in self.findings if causes.get(finding.rule) is finding][:_MOST_CAUSES]
+        row = int(case.job_table.cause[job.index])
+        self.main = case.causes[row] if row >= 0 else None
+        firsts = [finding for finding in self.findings if causes.get(finding.rule) is finding]
+        self.causes = sorted(firsts, key=lambda cause: not self._is_main(cause))[:_MOST_CAUSES]
         names = {job.submit_host or case.hosts[0].name, *(attempt.host for attempt in self.told)}
         self.hosts = [host for host in case.hosts if host.name in names][:_MOST_HOSTS]
 
@@ -66,14 +71,18 @@ class Prose:
         )
         return "\n".join(["", "", "THE LOGS", "", *self._paragraph(text)]) + "\n"
 
+    def _is_main(self, cause: Finding | None) -> bool:
+        return bool(cause and self.main and cause.rule == self.main.rule)
+
     def _paragraph(self, text: str, indent: str = "", first: str | None = None) -> list[str]:
         return wrapped(self._plain(text), WIDTH, indent, first)
 
     def _plain(self, text: str) -> str:
-        return _EVENT.sub(r"\1, ", _STAMP.sub(r"\1, ", printable(ascii_punctuation(self.mask(text)))))
+        text = printable(ascii_punctuation(self.mask(text)))
+        return _EVENT.sub(r"\1, ", _TIME.sub(r"\1,", _STAMP.sub(r"\1 at ", text)))
 
     def _name(self, host: str | None) -> str:
-        """Without its domain, which the list of versions gives."""
+        """Without its domain."""
         name = self.mask(host) if host else "an unknown host"
         return name if re.fullmatch(r"[\d.]+|.*:.*", name) else name.partition(".")[0]
 
@@ -89,8 +98,7 @@ class Prose:
         facts = f" The logs show {count(total, 'attempt')}" if total else " The logs show no attempt to run it"
         facts += f" and {duration(job.lost_s)} of slot time lost" if job.lost_s >= 1 else ""
         facts += f", and end with the job {job.final}." if job.final else "."
-        row = int(self.case.job_table.cause[job.index])
-        if row >= 0 and (others := self.case.causes[row].jobs - 1) > 0:
+        if self.main and (others := self.main.jobs - 1) > 0:
             facts += f" The same happened to {others:,} of the {count(len(self.case.jobs) - 1, 'other job')} in them."
         yield from self._paragraph(job.summary + facts)
         yield ""
@@ -103,14 +111,16 @@ class Prose:
         yield from self._paragraph(question)
 
     def _versions(self) -> Iterator[str]:
+        if not any(host.version or host.system for host in self.hosts):
+            yield "  The logs show neither a version nor a platform."
+            return
+        alike: dict[str, list[str]] = {}
         for host in self.hosts:
             facts = [f"HTCondor {host.version}" if host.version else "version not in the logs"]
             facts += filter(None, [host.platform or _SYSTEMS.get(host.system or "")])
-            yield from self._paragraph(f"{self._host(host)}: {', '.join(facts)}", "    ", "  ")
-
-    def _host(self, host: Host) -> str:
-        name = self.mask(host.name)
-        return name if " " in name else f"{name} ({host.side} side)"
+            alike.setdefault(f"({host.side} side): {', '.join(facts)}", []).append(self._name(host.name))
+        for shared, names in alike.items():
+            yield from self._paragraph(f"{', '.join(names)} {shared}", "    ", "  ")
 
     def _story(self) -> Iterator[str]:
         job, done = self.job, 0
@@ -120,13 +130,20 @@ class Prose:
                 yield from [*self._paragraph(phrases.folded(self.case, job, done, position)), ""]
             if attempt:
                 where = phrases.where(attempt.slot and attempt.slot.partition("@")[0], self._name(attempt.host))
-                text = f"Attempt {attempt.number}, on {where}, {phrases.when(self.case, attempt)}: "
-                text += phrases.ending(attempt) + (f". {attempt.cause.title}." if attempt.cause else ".")
+                text = f"Attempt {attempt.number} began on {where} on {self._moment(attempt.start)}. "
+                if attempt.end is None:
+                    text += phrases.capitalised(phrases.ending(attempt))
+                else:
+                    text += f"After {duration(seconds)}" if (seconds := attempt.end - attempt.start) >= 1 else "At once"
+                    text += f": {phrases.ending(attempt)}"
+                text += f". {_CAUSE[attempt.cause.confidence]}: {attempt.cause.title}." if attempt.cause else "."
                 yield from [*self._paragraph(text), ""]
             done = position + 1
         for milestone in () if job.attempts else (*job.milestones[:3], *job.milestones[3:][-3:]):
-            moment = f"{phrases.day(self.case, milestone.time)} at {phrases.clock(self.case, milestone.time)}"
-            yield from self._paragraph(f"It was {milestone.kind.replace('-', ' ')} on {moment}.")
+            yield from self._paragraph(f"It was {milestone.kind.replace('-', ' ')} on {self._moment(milestone.time)}.")
+
+    def _moment(self, time: float) -> str:
+        return f"{phrases.day(self.case, time)} at {phrases.clock(self.case, time)}"
 
     def _timeline(self) -> Iterator[str]:
         if not self.told:
@@ -134,9 +151,9 @@ class Prose:
         yield from self._paragraph("All times are on the submit host's clock. The numbers are those of the picture.")
         if len(self.told) > 1:
             yield from ["", *chart.bars(self.case, self.told)]
-        charted: Sequence[Attempt] = [attempt for attempt in self.kinds if attempt.cause] or self.kinds
-        for attempt in charted[:_MOST_CHARTS]:
-            own = [marker for marker in markers(self.job, attempt) if marker.attempt is not None]
+        failed = sorted((each for each in self.kinds if each.cause), key=lambda each: not self._is_main(each.cause))
+        for attempt in sorted((failed or self.kinds)[:_MOST_CHARTS], key=lambda each: each.number):
+            own = [marker for marker in markers(self.job, attempt) if marker.attempt and marker.role != "note"]
             yield from ["", *chart.sequence(self.case, attempt, own, self._plain)]
 
     def _clocks(self) -> Iterator[str]:
@@ -146,12 +163,14 @@ class Prose:
                 continue
             if clock.basis == "reference":
                 zone = clock.utc_offset_s
-                text = f"{name} is the reference" + ("." if zone is None else f"; it is at UTC{offset(zone)[:-3]}.")
+                alone = not any(other.logs for other in self.hosts if other is not host)
+                text = f"All these logs are from {name}" if alone else f"{name} is the reference"
+                text += "." if zone is None else f"; it is at UTC{offset(zone)[:-3].removesuffix(':00')}."
             elif clock.offset_s is None:
                 text = f"{name}: nothing in the logs ties its clock to the submit host's, so its times are as written."
             else:
                 how = "set by hand" if clock.basis == "manual" else clock.description
-                text = f"{name} differs by {offset(clock.offset_s)} ({how})."
+                text = f"{name} differs by {offset(clock.offset_s)}: {how}."
             yield from self._paragraph(" ".join(filter(None, (text, clock.conflict))), "    ", "  ")
         if not self.case.year_known:
             yield "  The logs show no year."
@@ -168,7 +187,7 @@ class Prose:
         told = {cause.rule for cause in self.causes}
         for role, lead in (
             ("consequence", "I take these for consequences, not causes:"),
-            ("note", "Also in the logs:"),
+            ("note", "Side issues:"),
             ("noise", "These look like errors, but I take them to be harmless:"),
         ):
             titles = list(dict.fromkeys(f.title for f in self.findings if f.role == role and f.rule not in told))
@@ -185,7 +204,7 @@ class Prose:
         stamp = re.search(r"\d\d:\d\d:\d\d", line.written)
         host = f" of {self._name(line.log.host)}" if line.log.host else ""
         label = line.log.label if line.log.label.endswith("Log") else line.log.label.lower()
-        return f": see the {label}{host}" + (f" at {stamp[0]} on its own clock" if stamp else "")
+        return f": see the {label}{host}" + (f", at {stamp[0]}" if stamp else "")
 
     def _not_shown(self) -> Iterator[str]:
         missing = {(log.log, log.host): log for finding in reversed(self.findings) for log in finding.missing}
@@ -194,7 +213,9 @@ class Prose:
             span = ""
             if log.start and log.end:
                 clock = "its own" if log.own_clock else "the submit host's"
-                span = f" from {log.start:%H:%M:%S} to {log.end:%H:%M:%S} on {clock} clock"
+                span = (
+                    f", for {duration((log.end - log.start).total_seconds())} from {log.start:%H:%M} on {clock} clock"
+                )
             wanted.setdefault(f"{self._name(log.host)}{span}", []).append(log.log)
         if wanted:
             yield "These would say more, and I do not have them here:"
