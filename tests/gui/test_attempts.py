@@ -3,7 +3,7 @@ import pytest
 
 from tests.gui.user import job_log
 from viewer.gui.attempts.compare_dialog import CompareDialog
-from viewer.gui.attempts.comparison import masked
+from viewer.gui.attempts.comparison import compare, first_difference, masked
 from viewer.gui.attempts.runs import run_starts
 
 
@@ -66,7 +66,14 @@ def test_compare_finds_the_first_real_difference(user):
     assert user.selection.attempt.number == 3
     dialog.numbers[1].setValue(2)
     user.wait()
-    assert "say the same" in dialog.verdict.text()
+    assert "no real difference" in dialog.verdict.text()
+
+
+def test_chatter_and_harmless_lines_are_no_real_difference(example):
+    failed, failed_again, completed = example.selection.job.attempts
+    pairs = compare(failed, completed)
+    assert pairs[first_difference(pairs, failed, completed)].left_line == failed.cause.evidence[0]
+    assert first_difference(compare(failed, failed_again), failed, failed_again) is None
 
 
 def test_the_tries_of_a_dag_node(user):

@@ -97,6 +97,21 @@ def test_searching_all_logs_leads_to_the_job(example):
     assert example.selection.job.id == "4.0"
 
 
+def test_a_hit_is_shown_however_far_into_its_line(user):
+    user.drop(text=job_log(["held"] * 2, reason="very " * 300 + "late"))
+    user.window.workspace.search("late")
+    user.wait()
+    user.logs.view.set_current(None)
+    assert ["late" in cell.text[:40] for _, _, cell in user.logs.view.visible_cells()] == [True, True]
+
+
+def test_a_filter_gives_way_to_a_line_that_it_hides(example):
+    example.window.workspace.search("Job submitted")
+    example.wait()
+    example.click_words(example.explanation.page, example.selection.attempt.cause.title)
+    assert current_line(example) == example.selection.attempt.cause.evidence[0]
+
+
 def test_next_and_previous_error(example):
     start = example.selection.line
     example.press("F8")

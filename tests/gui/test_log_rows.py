@@ -27,16 +27,16 @@ def test_lines_of_one_second_stand_side_by_side():
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 1), st.booleans(), st.booleans()), min_size=1, max_size=40))
 def test_rows_hold_every_line_once_and_keep_time_order(lines):
-    starts, steps, execute, alone = map(np.array, zip(*lines, strict=True))
+    starts, steps, execute, causes = map(np.array, zip(*lines, strict=True))
     starts[0], time = True, np.cumsum(steps).astype(float)
-    rows = lay_out(starts, time, execute, alone)
+    rows = lay_out(starts, time, execute, causes)
     assert sorted(rows.cells[rows.cells >= 0]) == list(range(starts.sum()))
     assert (rows.cells >= 0).any(axis=1).all()
     assert rows.positions_in(0, len(rows) - 1).tolist() == list(range(len(lines)))
     heads = rows.first[:-1]
     assert (np.diff(time[heads][np.argsort(rows.row_of, kind="stable")]) >= 0).all()
-    for entry in np.flatnonzero(alone[heads]):
-        assert (np.sign(rows.row_of - rows.row_of[entry]) == np.sign(np.arange(len(heads)) - entry)).all()
+    for entry in np.flatnonzero(causes[heads]):
+        assert ((rows.row_of >= rows.row_of[entry]) == (np.arange(len(heads)) >= entry)).all()
 
 
 def test_next_goes_round():

@@ -83,6 +83,14 @@ def test_the_theme_follows_the_system(example, monkeypatch):
 def test_it_fits_a_small_laptop_at_150_percent(example):
     needed = example.window.minimumSizeHint()
     assert needed.width() <= 1366 / 1.5 and needed.height() <= 690 / 1.5
+    example.window.resize(910, 460)
+    example.wait()
+    assert example.explanation.width() >= 250 and not example.overview.isVisible()
+    example.press("Ctrl+1")
+    assert example.overview.isVisible() and not example.explanation.isVisible()
+    example.window.resize(1366, 740)
+    example.wait()
+    assert example.overview.isVisible() and example.explanation.isVisible()
 
 
 def test_every_control_is_named_for_screen_readers(example):

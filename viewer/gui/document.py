@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from viewer.case.casefile import Bookmark, SavedCase
     from viewer.sources.model import Pasted, Source
 
+_JOBS_IN_SIGHT = 12
+
 
 @dataclass(frozen=True)
 class Change:
@@ -179,4 +181,17 @@ def _load(change: Change, earlier: Case | None, progress: Progress) -> Loaded:
     sources = change.followed or (base.sources if base else ())
     added = read_sources(change.inputs, progress, [source.name for source in sources]) if change.inputs else []
     case = build_case([*sources, *added], change.options or (base.options if base else None), progress)
+    _prepare_first_view(case)
+    progress.check()
     return Loaded(change, case, added, saved)
+
+
+def _prepare_first_view(case: Case) -> None:
+    """A case works its details out when first asked, and keeps them. Ask here, not on the window's thread."""
+    from viewer.timeline.markers import markers
+
+    _ = case.findings, case.levels, [host.clock for host in case.hosts]
+    if job := case.worst_job:
+        markers(job)
+    for row in (-case.job_table.trouble).argsort(kind="stable")[:_JOBS_IN_SIGHT].tolist():
+        _ = case.jobs[row].verdict

@@ -98,7 +98,6 @@ class Explanation(Card):
         self.notes.setAcceptDrops(False)
         self.notes.textChanged.connect(self._keep_note)
         self.setLayout(column(self.page, row(self.notes, margins=(9, 0, 9, 6)), grow=self.page, margins=(1, 4)))
-        self.setFocusProxy(self.page)
         selection.subject_changed.connect(self.redraw)
         selection.line_changed.connect(self.page.tint)
 

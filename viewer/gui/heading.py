@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSpinBox, QWidget
 
 from viewer.case import OUTCOMES, Case, Job
@@ -24,7 +25,7 @@ class Heading(QWidget):
         self.title = label(size=1.3, bold=True, wrap=True)
         self.facts = ElidedLabel("muted")
         self.strip = AttemptStrip(selection)
-        self.number = QSpinBox(minimum=1, keyboardTracking=False)
+        self.number = QSpinBox(minimum=1, keyboardTracking=False, alignment=Qt.AlignmentFlag.AlignCenter)
         self.number.setAccessibleName("Attempt number")
         self.number.valueChanged.connect(self._pick_number)
         self.tries_menu = QMenu(self)
@@ -60,7 +61,7 @@ class Heading(QWidget):
             self.tries.setText(literal(f"DAG node {job.node[:30]}: try {tries.index(job.index) + 1} of {len(tries)}"))
         if job and attempt:
             self._compare.setVisible(len(job.attempts) > 1)
-            self.number.setVisible(len(job.attempts) > 2)
+            self.number.setVisible(len(job.attempts) > 3)
             self.number.blockSignals(True)
             self.number.setMaximum(len(job.attempts))
             self.number.setSuffix(f" of {len(job.attempts):,}")

@@ -1,5 +1,7 @@
 """Getting what is shown out of the window: pictures, print, the post and the jobs as CSV."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
@@ -12,7 +14,6 @@ from viewer.gui.settings import Settings
 from viewer.gui.tasks import Worker
 from viewer.gui.workspace import Workspace
 from viewer.progress import Progress
-from viewer.reports.anonymise import Anonymiser
 from viewer.reports.files import write_atomically
 from viewer.reports.jobs_csv import jobs_csv
 from viewer.wording import count
@@ -34,7 +35,7 @@ class Sharing(QObject):
             "save_picture": self._save_picture,
             "copy_picture": self._copy_picture,
             "export": lambda: export.export_dialog(self._subject(in_detail=True), self._window),
-            "print": lambda: export.print_preview(self._subject(), self._window),
+            "print": lambda: export.print_preview(replace(self._subject(), report=True), self._window),
             "export_csv": self._export_csv,
             "post": self._write_post,
         }
@@ -50,7 +51,6 @@ class Sharing(QObject):
             selection.attempt if job and in_detail else None,
             self._workspace.timeline.visible_span() if in_detail else None,
             selection.display,
-            mask=None if in_detail else Anonymiser(selection.case, job, enabled=False),
         )
 
     def _save_picture(self) -> None:

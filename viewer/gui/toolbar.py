@@ -22,6 +22,7 @@ class Toolbar(QFrame):
         for widget, name in ((self.search, "search"), (self._zone, "zone"), (export, "export"), (post, "post")):
             actions[name].enabledChanged.connect(widget.setEnabled)
         layout = row(
+            tool_for(actions["lists"], picture="lists"),
             tool("Open or add logs", text="Open", picture="open", menu=opening),
             tool_for(actions["paste"], text="Paste", picture="paste"),
             tool_for(actions["follow"], text="Follow", picture="follow"),

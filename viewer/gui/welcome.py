@@ -42,6 +42,7 @@ class Welcome(QWidget):
         self.notice = label(ELEVATED, wrap=True)
         self.notice.setObjectName("notice")
         self.notice.setMinimumWidth(560)
+        self.open_button = button("Open files…", actions["open"].trigger, primary=True)
         self.example_button = button("See an example", actions["example"].trigger, flat=True)
         self._recent = column(spacing=0)
         self._recent_heading = label("RECENT", tone="muted", size=0.85, bold=True)
@@ -50,7 +51,7 @@ class Welcome(QWidget):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         ways_in = row(
             None,
-            button("Open files…", actions["open"].trigger, primary=True),
+            self.open_button,
             button("Open a folder…", actions["open_folder"].trigger),
             button("Paste", actions["paste"].trigger),
             None,

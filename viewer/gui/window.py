@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from viewer.gui.workspace import Workspace
 
 TITLE = "Condor Timeline"
-_REMEMBERED_SWITCHES = ("merged", "fold", "wrap", "written", "lists")
+_REMEMBERED_SWITCHES = ("merged", "fold", "wrap", "written")
 
 
 class MainWindow(QMainWindow):
@@ -83,6 +83,7 @@ class MainWindow(QMainWindow):
         self.commands.bind(Sharing(self, self.selection, workspace, self.settings, self.banner).handlers())
         self.appearance.changed.connect(workspace.restyle)
         self.toolbar.search.returnPressed.connect(lambda: workspace.search(self.toolbar.search.text()))
+        self.toolbar.search.textEdited.connect(lambda text: text or workspace.logs.end_search())
         workspace.explanation.fetch_asked.connect(self.following.fetch_missing)
         return workspace
 
@@ -127,6 +128,7 @@ class MainWindow(QMainWindow):
         self.banner.hide()
         self.welcome.show_recent(self.settings.recent)
         self._pages.setCurrentWidget(self.welcome)
+        self.welcome.open_button.setFocus()
         self._update()
 
     def _show_case(self, loaded: Loaded) -> None:
@@ -185,7 +187,10 @@ class MainWindow(QMainWindow):
         self.welcome.set_hovered(False)
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.opening.add(inputs_from(event.mimeData()))
+        if inputs := inputs_from(event.mimeData()):
+            self.opening.add(inputs)
+        else:
+            self.banner.warn("That drop held no text and no files. Save it as a file, and drop the file.")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.document.unsaved and not self._may_close:

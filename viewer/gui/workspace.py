@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QInputDialog, QSplitter, QTextEdit, QWidget
 
 from viewer.case import Host, Line, Options
@@ -29,6 +30,8 @@ from viewer.wording import count
 
 _MOST_COPIED = 200_000
 _ZOOM = 2.0
+_ROOM_FOR_THREE = 1080
+_NARROWEST = 830
 
 
 class Workspace(QWidget):
@@ -47,15 +50,17 @@ class Workspace(QWidget):
         self.explanation = Explanation(selection, document)
         self._chart = Card("Timeline")
         self._chart.setLayout(column(self.heading, self.timeline, grow=self.timeline, margins=(1, 0, 1, 6), spacing=0))
-        self._chart.setFocusProxy(self.timeline)
         self._splitters: dict[str, QSplitter] = {}
-        self._lists = self._split("lists", Qt.Orientation.Vertical, (self.overview, 560, 1), (self.files, 250, 0))
+        self._lists = self._split("lists", Qt.Orientation.Vertical, (self.overview, 430, 1), (self.files, 240, 0))
         middle = self._split("middle", Qt.Orientation.Vertical, (self._chart, 450, 1), (self.logs, 380, 1))
         across = self._split(
-            "across", Qt.Orientation.Horizontal, (self._lists, 255, 0), (middle, 760, 1), (self.explanation, 335, 0)
+            "across", Qt.Orientation.Horizontal, (self._lists, 255, 0), (middle, 760, 2), (self.explanation, 335, 1)
         )
         self.setLayout(column(across, margins=(6,)))
-        self._lists.setVisible(actions["lists"].isChecked())
+        self.explanation.setMinimumWidth(250)
+        self.overview.setMinimumHeight(215)
+        self.setMinimumWidth(_NARROWEST)
+        self._narrow = False
         self.timeline.set_theme(theme())
         actions.bind(self._handlers())
         self._connect()
@@ -85,7 +90,7 @@ class Workspace(QWidget):
             "zoom_out": lambda: timeline.zoom(1 / _ZOOM),
             "fit": timeline.fit,
             "zoom_to_end": timeline.zoom_to_end,
-            "lists": lambda: self._lists.setVisible(self._actions["lists"].isChecked()),
+            "lists": self._arrange,
             "next_attempt": lambda: selection.step_attempt(1),
             "previous_attempt": lambda: selection.step_attempt(-1),
             "next_job": lambda: self.overview.jobs.step(1),
@@ -176,18 +181,34 @@ class Workspace(QWidget):
         else:
             self.timeline.show_pool(selection.case)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._narrow != (self.width() < _ROOM_FOR_THREE):
+            self._narrow = not self._narrow
+            self._actions["lists"].setChecked(not self._narrow)
+            self._arrange()
+
+    def _arrange(self) -> None:
+        """In a narrow window the lists and the explanation take turns."""
+        lists = self._actions["lists"].isChecked()
+        self._lists.setVisible(lists)
+        self.explanation.setVisible(not (lists and self._narrow))
+
     def _show_list(self, page: int) -> None:
         self._actions["lists"].setChecked(True)
-        self._lists.show()
+        self._arrange()
         self.overview.focus(page)
 
     def _focus_next_pane(self) -> None:
-        panes = [
-            pane for pane in (self.overview, self._chart, self.logs, self.explanation, self.files) if pane.isVisible()
+        stops = [
+            (self.overview, self.overview.current_list()),
+            (self.files, self.files.page),
+            (self._chart, self.timeline),
+            (self.logs, self.logs.view),
+            (self.explanation, self.explanation.page),
         ]
-        focused = self.window().focusWidget()
-        current = next((place for place, pane in enumerate(panes) if focused and pane.isAncestorOf(focused)), -1)
-        panes[(current + 1) % len(panes)].setFocus(Qt.FocusReason.TabFocusReason)
+        stops, focused = [stop for stop in stops if stop[0].isVisible()], self.window().focusWidget()
+        current = next((place for place, (pane, _) in enumerate(stops) if focused and pane.isAncestorOf(focused)), -1)
+        stops[(current + 1) % len(stops)][1].setFocus(Qt.FocusReason.TabFocusReason)
 
     def _activate(self, line: Line) -> None:
         if self._selection.pool and self._selection.case and self._selection.case.job_of(line):

@@ -11,7 +11,7 @@ from viewer.gui.tasks import Worker
 from viewer.gui.theme import mono_font, outcome_word
 from viewer.gui.widgets import ElidedLabel, Sheet, button, column, label, plain_tip, row
 from viewer.timeline.markers import endings
-from viewer.wording import count, duration
+from viewer.wording import duration
 
 
 class CompareDialog(Sheet):
@@ -43,7 +43,9 @@ class CompareDialog(Sheet):
         heads = row(*sides, spacing=28)
         heads.setStretch(0, 1)
         heads.setStretch(1, 1)
-        hint = label("Ids, sizes and times show as #. Double-click a line to go to it.", tone="muted")
+        hint = label(
+            "Ids, sizes and times show as #; chatter is left out. Double-click a line to go to it.", tone="muted"
+        )
         foot = row(self.only, button("&Next difference", self._next_difference), hint, None, self.buttons, spacing=12)
         self.setLayout(column(self.verdict, heads, self.table, foot, margins=(14,), spacing=10))
         self.finished.connect(self.worker.cancel)
@@ -67,7 +69,7 @@ class CompareDialog(Sheet):
             ):
                 item = QTableWidgetItem(text)
                 item.setToolTip(plain_tip(line.text) if line else "")
-                item.setForeground(colours.colour("muted" if pair.kind in ("same", "uncovered") else "text"))
+                item.setForeground(colours.colour("muted" if pair.kind in ("same", "minor") else "text"))
                 if wash:
                     item.setBackground(colours.colour(wash))
                 if pair.kind == "heading":
@@ -75,16 +77,19 @@ class CompareDialog(Sheet):
                 self.table.setItem(number, place, item)
         self._hide_same()
         if first is None:
-            self.verdict.setText("Apart from ids, sizes and times, the logs that cover both attempts say the same.")
+            self.verdict.setText(
+                "Apart from ids, sizes and times, no real difference shows in the logs that cover both."
+            )
             return
         log = next(pair.left for pair in reversed(pairs[:first]) if pair.kind == "heading")
         different = sum(pair.kind == "different" for pair in pairs)
-        self.verdict.setText(f"The first difference is in the {log}, marked →. In all: {count(different, 'line')}.")
+        self.verdict.setText(f"The first difference is in the {log}, marked →. Differences in all: {different:,}.")
+        self.table.doItemsLayout()
         self.table.scrollTo(self.table.model().index(first, 0), QAbstractItemView.ScrollHint.PositionAtCenter)
 
     def _hide_same(self) -> None:
         for number, pair in enumerate(self.pairs):
-            self.table.setRowHidden(number, self.only.isChecked() and pair.kind in ("same", "uncovered"))
+            self.table.setRowHidden(number, self.only.isChecked() and pair.kind in ("same", "minor"))
 
     def _next_difference(self) -> None:
         rows = [number for number, pair in enumerate(self.pairs) if pair.kind == "different"]

@@ -7,7 +7,10 @@ from itertools import zip_longest
 from typing import Literal
 
 from viewer.case import Attempt, Line
+from viewer.case.lines import CHATTER
+from viewer.parsing.vocabulary import Fact
 
+Kind = Literal["heading", "same", "different", "minor"]
 MOST_LINES = 1500
 """Of one log in one attempt. Beyond that the middle is left out: what decides is at the start or the end."""
 
@@ -16,7 +19,8 @@ _VOLATILE = re.compile(
     # What tells how something ended is kept, though it is a number.
     (?P<kept> \b(?:status|errno|error|err|code|subcode|signal
         |return\ value|returned|returning|reason|result|rc|exit|command)
-        \b [\s=:(]{0,4} -?(?:0x[0-9a-f]+|\d+) | ^\d{3}(?=\ ) )
+        \b [\s=:(]{0,4} -?(?:0x[0-9a-f]+|\d+) | ^\d{3}(?=\ ) | Version:\ [\d.]+ )
+    | (?<=_)[0-9a-f]{4}(?![a-z0-9])
     | <[^<>\s]{1,600}>
     | \b(?:mon|tue|wed|thu|fri|sat|sun)\ [a-z]{3}\b
     | \b(?=[a-f]{0,64}\d)[0-9a-f]{8,}\b
@@ -28,8 +32,8 @@ _VOLATILE = re.compile(
 
 @dataclass(frozen=True)
 class Pair:
-    kind: Literal["heading", "same", "different", "uncovered"]
-    """ "uncovered": the other attempt has no line at all in this log, which says nothing about what happened."""
+    kind: Kind
+    """Minor: known to be harmless, only moved, or in a log that does not cover the other attempt at all."""
     left: str = ""
     right: str = ""
     left_line: Line | None = None
@@ -46,38 +50,47 @@ def masked(message: str, hosts: tuple[str, ...] = ()) -> str:
 def compare(left: Attempt, right: Attempt) -> list[Pair]:
     hosts = tuple(sorted(filter(None, {left.host, right.host}), key=len, reverse=True))
     lefts, rights = _by_log(left), _by_log(right)
+    harmless = {line for each in (*left.findings, *right.findings) if each.role == "noise" for line in each.evidence}
     pairs: list[Pair] = []
     for log in {**lefts, **rights}:
         sides = [lefts.get(log, []), rights.get(log, [])]
         texts = [[masked(line.message, hosts) for line in side] for side in sides]
-        pairs.append(Pair("heading", *(log if side else f"{log}: no lines of this attempt" for side in sides)))  # type: ignore[arg-type]
+        in_both = set(texts[0]) & set(texts[1])
+        headings = [log if side else f"{log}: no lines of this attempt" for side in sides]
+        pairs.append(Pair("heading", headings[0], headings[1]))
         for change, *bounds in SequenceMatcher(None, texts[0], texts[1], autojunk=False).get_opcodes():
-            kind: Literal["same", "different", "uncovered"] = "same" if change == "equal" else "different"
-            for a, b in zip_longest(range(bounds[0], bounds[1]), range(bounds[2], bounds[3])):
-                pairs.append(
-                    Pair(
-                        kind if all(sides) else "uncovered",
-                        "" if a is None else texts[0][a],
-                        "" if b is None else texts[1][b],
-                        None if a is None else sides[0][a],
-                        None if b is None else sides[1][b],
-                    )
+            for places in zip_longest(range(bounds[0], bounds[1]), range(bounds[2], bounds[3])):
+                shown = [
+                    ("", None) if at is None else (texts[side][at], sides[side][at]) for side, at in enumerate(places)
+                ]
+                real = all(sides) and any(
+                    line and not _routine(line) and line not in harmless and text not in in_both for text, line in shown
                 )
+                kind: Kind = "same" if change == "equal" else "different" if real else "minor"
+                pairs.append(Pair(kind, shown[0][0], shown[1][0], shown[0][1], shown[1][1]))
     return pairs
 
 
 def first_difference(pairs: list[Pair], left: Attempt, right: Attempt) -> int | None:
-    """The one that came soonest after its attempt began, in whichever log."""
+    """The one that came soonest after its attempt began. Stamps cannot order one second, so there a cause wins."""
+    causes = {attempt.cause.evidence[0] for attempt in (left, right) if attempt.cause and attempt.cause.evidence}
+    found = [
+        (attempt, index, line)
+        for index, pair in enumerate(pairs)
+        for line, attempt in ((pair.left_line, left), (pair.right_line, right))
+        if line and pair.kind == "different"
+    ]
+    ranked = [(round(line.time - attempt.start), line not in causes, index) for attempt, index, line in found]
+    return min(ranked)[2] if ranked else None
 
-    def seconds_in(index: int) -> float:
-        lines = ((pairs[index].left_line, left), (pairs[index].right_line, right))
-        return min(line.time - attempt.start for line, attempt in lines if line)
 
-    return min((index for index, pair in enumerate(pairs) if pair.kind == "different"), key=seconds_in, default=None)
+def _routine(line: Line) -> bool:
+    """Usage is sampled when a timer happens to fire, and start-up lines of shadows that start together get mixed."""
+    return line.fact == Fact.USAGE or line.message.startswith(("006 ", "DaemonCore: "))
 
 
 def _by_log(attempt: Attempt) -> dict[str, list[Line]]:
-    lines, found = attempt.lines, dict[str, list[Line]]()
+    lines, found = attempt.lines.take(attempt.lines.levels() != CHATTER), dict[str, list[Line]]()
     for index in dict.fromkeys(lines.log.tolist()):
         own = lines.take(lines.log == index)
         kept = [*range(len(own))]

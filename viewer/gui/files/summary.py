@@ -31,7 +31,6 @@ class LogsAndClocks(Card):
         self._selection = selection
         self.page = Page("Logs and clocks")
         self.setLayout(column(self.page, margins=(1, 3)))
-        self.setFocusProxy(self.page)
         selection.subject_changed.connect(self.redraw)
 
     def redraw(self) -> None:
@@ -61,7 +60,8 @@ class LogsAndClocks(Card):
 
     def _host(self, host: Host) -> Iterable[str]:
         page, small = self.page, self.page.points(0.92)
-        yield paragraph(styled(host.name, bold=True), styled(f"  {host.side}", colour="muted", points=small), above=9)
+        side = "" if host.name == f"{host.side} host" else f"  {host.side}"
+        yield paragraph(styled(host.name, bold=True), styled(side, colour="muted", points=small), above=9)
         if host.logs:
             words = "How we know…" if host.clock.proof else "Set by hand…"
             clock = styled(f"{host.clock.description}. ", colour=clock_tone(host))

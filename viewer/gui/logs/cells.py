@@ -16,7 +16,10 @@ from viewer.timeline.display import TimeDisplay
 from viewer.timeline.markers import Marker
 
 _LONGEST_SHOWN = 3000
+_BEFORE_HIT = 10
 _CLOCK = re.compile(r"\d\d?:\d\d:\d\d")
+# Control characters, and those that would reverse or hide the text after them.
+_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069]")
 _LOG_TAGS = {"events": "Job log", "dagman": "DAGMan", "other": "Log", "negotiator": "Negot.", "collector": "Collect."}
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
@@ -59,9 +62,7 @@ class Cell:
         self._pill_width = dress.small_metrics.horizontalAdvance(self._pill) + 12 if self._pill else 0
         self._tags = self._make_tags()
         most_lines = 24 if whole else 8 if dress.wrap else 3 if self.marker else 2 if self._error else 1
-        message = "".join(
-            letter if letter.isprintable() or letter.isspace() else "�" for letter in line.message[:_LONGEST_SHOWN]
-        )
+        message = _UNSEEN.sub("�", line.message[: _LONGEST_SHOWN if whole or dress.pattern else 250 * most_lines])
         # A record's own line breaks are kept only where there is room for all of them.
         parts = [" ".join(part.split()) for part in message.splitlines()]
         self.text = ("\u2028" if whole else " · ").join(filter(None, parts))
@@ -74,7 +75,13 @@ class Cell:
         self._layout = QTextLayout(self.text, dress.mono)
         self._shown = self._break_lines(most_lines)
         self.clipped = self._shown < len(self.text)
-        if self.clipped:
+        hit = dress.pattern.search(self.text) if dress.pattern and self.clipped else None
+        if hit and hit.end() >= self._shown and hit.start() > _BEFORE_HIT:
+            # A line that was found must show why.
+            self.text = "…" + self.text[hit.start() - _BEFORE_HIT :]
+            self._layout = QTextLayout(self.text, dress.mono)
+            self._shown = self._break_lines(most_lines)
+        if self._shown < len(self.text):
             self._layout = QTextLayout(self.text[: max(self._shown - 1, 0)] + "…", dress.mono)
             self._break_lines(most_lines)
         self.height = max(self._layout.lineCount(), 1) * dress.line_height + 4

@@ -40,7 +40,8 @@ class Request:
     merged: bool = False
     fold: bool = True
     marked: tuple[Line, ...] = ()
-    """These never fold, and have their row to themselves."""
+    """These never fold."""
+    causes: tuple[Line, ...] = ()
     harmless: tuple[Line, ...] = ()
     unfolded: tuple[Line, ...] = ()
     """Folds that hold one of these stand open."""
@@ -120,7 +121,7 @@ def _listing(
     execute = lines.on_side("execute")
     two_sides = not request.merged and bool(execute.any()) and not execute.all()
     wrong = (levels == ERROR) & ~_flags(lines, request.harmless)
-    rows = lay_out(starts, lines.time, execute if two_sides else None, wrong | marked)
+    rows = lay_out(starts, lines.time, execute if two_sides else None, _flags(lines, request.causes))
     progress.check()
     errors = np.flatnonzero((wrong | marked) & starts)
     matches = np.flatnonzero(matching) if matching is not None else np.empty(0, np.intp)

@@ -38,6 +38,7 @@ class LogPane(Card):
         self._unfolded: tuple[Line, ...] = ()
         self._stay_at: Line | None = None
         self._seek_match = False
+        self._subject_moved = False
         self._problem = ""
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Which lines")
@@ -64,7 +65,6 @@ class LogPane(Card):
         )
         foot = row(self.whence, self.tally, grow=self.whence, margins=(8, 1), spacing=12)
         self.setLayout(column(bar, self.view, foot, grow=self.view, margins=(1, 3), spacing=2))
-        self.setFocusProxy(self.view)
         self._connect()
 
     def _connect(self) -> None:
@@ -106,6 +106,12 @@ class LogPane(Card):
         self.finder.only.setChecked(True)
         self._choose(Scope.EVERYTHING)
         self.view.setFocus()
+
+    def end_search(self) -> None:
+        if self._filtering() and self._wanted == Scope.EVERYTHING:
+            self.finder.box.clear()
+            self.finder.only.setChecked(False)
+            self._choose(Scope.ATTEMPT)
 
     def focus_finder(self) -> None:
         self.finder.box.setFocus()
@@ -164,6 +170,7 @@ class LogPane(Card):
         self._shown = None
 
     def _take_subject(self) -> None:
+        self._subject_moved = True
         if lines_in(self.scope, self._selection, self._one_log)[0] == self._shown:
             self._redress()
             return
@@ -175,10 +182,15 @@ class LogPane(Card):
     def _take_line(self) -> None:
         selection, line, listing = self._selection, self._selection.line, self.view.listing
         self.whence.setText(describe(line, selection.display) if line else "")
+        subject_moved, self._subject_moved = self._subject_moved, False
         if not listing or selection.refreshing or (self.worker.busy and listing.complete):
             return
-        if line is None or self._position() is not None or self._filtering():
+        if line is None or self._position() is not None or (self._filtering() and subject_moved):
             self._show_line(reveal=True)
+        elif self._filtering():
+            # A filter outlasts stepping through attempts, but gives way to a line that was asked for.
+            self.finder.only.setChecked(False)
+            self._rebuild()
         elif self.scope != Scope.EVERYTHING:
             # The timeline or the explanation points at a line beyond these, so the pane widens to hold it.
             job = selection.job
@@ -234,6 +246,7 @@ class LogPane(Card):
             merged=self._actions["merged"].isChecked(),
             fold=self._actions["fold"].isChecked(),
             marked=tuple(dress.markers),
+            causes=tuple(marker.line for marker in self._selection.markers if marker.role == "cause"),
             harmless=tuple(dress.harmless),
             unfolded=self._unfolded,
         )

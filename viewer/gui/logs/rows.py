@@ -67,11 +67,11 @@ def entry_starts(
     return starts
 
 
-def lay_out(starts: Flags, time: NDArray[np.float64], execute: Flags | None, alone: Flags) -> Rows:
+def lay_out(starts: Flags, time: NDArray[np.float64], execute: Flags | None, causes: Flags) -> Rows:
     """Rows in time order; `execute` None merges the sides.
 
-    Entries of one second share rows across the sides. One that is `alone` has its row to itself, so that a cause
-    always stands above its effect.
+    Entries of one second share rows across the sides. The sides draw level again at each of `causes`, so that
+    nothing that came after a cause stands above it.
     """
     first = np.flatnonzero(np.append(starts, True)).astype(np.int32)
     heads = first[:-1]
@@ -80,9 +80,9 @@ def lay_out(starts: Flags, time: NDArray[np.float64], execute: Flags | None, alo
     side = np.zeros(count, np.uint8) if execute is None else execute[heads].view(np.uint8)
     row_of = number
     if execute is not None and count:
-        second, single = np.floor(time[heads]), alone[heads]
+        second = np.floor(time[heads])
         opens = np.ones(count, bool)
-        opens[1:] = (second[1:] != second[:-1]) | single[1:] | single[:-1]
+        opens[1:] = (second[1:] != second[:-1]) | causes[heads[1:]]
         group_start = np.flatnonzero(opens)
         group = np.cumsum(opens, dtype=np.int32) - 1
         right_before = np.cumsum(side, dtype=np.int32) - side

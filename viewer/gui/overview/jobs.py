@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -74,6 +74,11 @@ class JobList(PaintedList):
             outcome = outcomes[starts[run]]
             tile = QRectF(left, box.top() + 1, size, size)
             paint_outcome(painter, tile, OUTCOMES[outcome] if outcome >= 0 else None, theme())
+            if outcome == OUTCOMES.index("completed") and attempts.cause[first + starts[run]] >= 0:
+                # It completed as HTCondor sees it, but the program failed: a plain tick would mislead.
+                painter.setPen(theme().colour("surface"))
+                painter.setBrush(theme().colour("bad"))
+                painter.drawEllipse(tile.topRight() + QPointF(-1, 1), 4, 4)
             left += size + 2
             left += self.write(painter, QRectF(left, box.top(), 99, box.height()), times, small, "muted")
 
@@ -103,7 +108,6 @@ class JobsPage(QWidget):
                 spacing=1,
             )
         )
-        self.setFocusProxy(self.list)
         self.filter.textChanged.connect(lambda: self._list_jobs())
         self.filter.returnPressed.connect(self._pick_first)
         self.list.selectionModel().currentChanged.connect(lambda index: self._pick(index.row()))

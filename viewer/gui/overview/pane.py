@@ -1,6 +1,6 @@
 """The four lists under their tabs. A cause or a host leads to its jobs."""
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from viewer.case import Host
 from viewer.gui.document import Document
@@ -29,7 +29,6 @@ class Overview(Card):
             self.tabs.addTab(title)
             self._pages.addWidget(page)
         self.setLayout(column(row(self.tabs, None, margins=(6, 0)), self._pages, margins=(1, 4), spacing=4))
-        self.setFocusProxy(self.jobs)
         self.tabs.currentChanged.connect(self._turn_to)
         self.causes.chosen.connect(lambda row: self.show_cause(self.causes.causes[row].rule))
         self.hosts.chosen.connect(lambda row: self.show_host(self.hosts.hosts[row]))
@@ -43,7 +42,10 @@ class Overview(Card):
 
     def focus(self, page: int = JOBS) -> None:
         self.tabs.setCurrentIndex(page)
-        self.setFocus()
+        self.current_list().setFocus()
+
+    def current_list(self) -> QWidget:
+        return (self.jobs.list, self.causes, self.hosts, self.bookmarks)[self.tabs.currentIndex()]
 
     def show_cause(self, rule: str) -> None:
         self.tabs.setCurrentIndex(JOBS)
@@ -58,7 +60,6 @@ class Overview(Card):
 
     def _turn_to(self, page: int) -> None:
         self._pages.setCurrentIndex(page)
-        self.setFocusProxy(self._pages.currentWidget())
         # Causes and hosts are about the pool, so its timeline goes with them.
         if page != BOOKMARKS and self._selection.case:
             self._selection.show_pool(page != JOBS)
