@@ -1,6 +1,8 @@
+import gc
 import subprocess
 import sys
 import threading
+import weakref
 
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import QApplication
@@ -122,6 +124,15 @@ def test_cancel_stops_the_work_and_keeps_the_case(example, monkeypatch):
     assert stopped.wait(20)
     assert not progress.isVisible()
     assert example.document.case is case
+
+
+def test_a_closed_case_is_let_go(example):
+    for title in ("This job", "Everything"):
+        example.click_tab(example.logs.tabs, title)
+    case = weakref.ref(example.document.case)
+    example.press("Ctrl+W")
+    gc.collect()
+    assert case() is None
 
 
 def test_closing_returns_to_the_empty_window_with_the_recent_case(example):

@@ -73,6 +73,14 @@ def test_filter_sort_and_export(example, tmp_path):
         assert [f"{row['Cluster']}.{row['Proc']}" for row in csv.DictReader(file)] == example.listed_jobs
 
 
+def test_the_csv_can_be_anonymised(example, tmp_path):
+    for command, named in (("export_csv", True), ("export_anonymous_csv", False)):
+        example.will_save_as(tmp_path / "jobs.csv")
+        example.window.commands[command].trigger()
+        example.wait()
+        assert (b"alice" in (tmp_path / "jobs.csv").read_bytes()) == named
+
+
 def test_a_cause_leads_to_its_jobs(example):
     example.click_tab(example.overview.tabs, "Causes")
     assert example.heading.title.text().startswith("The pool")

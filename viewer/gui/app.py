@@ -4,7 +4,7 @@ import gc
 import sys
 from collections.abc import Sequence
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from viewer import __version__
@@ -40,7 +40,7 @@ def start(paths: Sequence[str]) -> MainWindow:
     return window
 
 
-def _collect_garbage_on_this_thread(owner: QObject) -> None:
+def _collect_garbage_on_this_thread(window: MainWindow) -> None:
     """Python collects on whichever thread happens to allocate, and a widget that dies on a worker takes Qt down."""
     gc.disable()
     limits = gc.get_threshold()
@@ -50,6 +50,9 @@ def _collect_garbage_on_this_thread(owner: QObject) -> None:
         if counts[0] > limits[0]:
             gc.collect(2 if counts[2] > 10 else 1 if counts[1] > 10 else 0)
 
-    timer = QTimer(owner, interval=250)
+    timer = QTimer(window, interval=250)
     timer.timeout.connect(collect)
     timer.start()
+    # A case is full of cycles and may hold a gigabyte, so one that has been replaced cannot wait its turn.
+    for replaced in (window.document.loaded, window.document.closed):
+        replaced.connect(lambda: QTimer.singleShot(400, window, gc.collect))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from viewer.gui.libraries import load_libraries
 from viewer.gui.tasks import Worker
 from viewer.progress import Progress
 
@@ -173,6 +174,7 @@ class Document(QObject):
 
 
 def _load(change: Change, earlier: Case | None, progress: Progress) -> Loaded:
+    load_libraries()
     from viewer.case import build_case, casefile
     from viewer.sources import read_sources
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData
 
+from viewer.gui.libraries import load_libraries
+
 if TYPE_CHECKING:
     from viewer.sources.model import Pasted
 
@@ -21,8 +23,6 @@ def can_open(content: QMimeData) -> bool:
 
 def inputs_from(content: QMimeData) -> list[str | Pasted]:
     """Files if there are any, else text. A web link is not followed: it is only text."""
-    from viewer.sources.model import Pasted
-
     if paths := [str(Path(url.toLocalFile())) for url in content.urls() if url.isLocalFile()]:
         return [*paths]
     text = content.text().strip()
@@ -33,4 +33,7 @@ def inputs_from(content: QMimeData) -> list[str | Pasted]:
         # grep's output starts with a path too, but goes on with a time.
         if all(named) and not re.search(r"\d:\d\d:\d\d", text):
             return [match[1] for match in named if match]
+    load_libraries()
+    from viewer.sources.model import Pasted
+
     return [Pasted("Pasted text", content.text().encode("utf-8", "replace"))]

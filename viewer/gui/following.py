@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from viewer.gui.actions import Handlers
 from viewer.gui.banner import MessageBanner
 from viewer.gui.document import Change, Document, Loaded
+from viewer.gui.libraries import load_libraries
 from viewer.gui.opening import Opening
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Following(QObject):
 
     @cached_property
     def live(self) -> LiveController:
+        load_libraries()
         from viewer.gui.live import LiveController
 
         self._used = True

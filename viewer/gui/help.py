@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from viewer import __version__
 from viewer.gui.actions import Handlers, shortcut_table
+from viewer.gui.libraries import load_libraries
 from viewer.gui.style import theme
 from viewer.gui.tables import fill, table
 from viewer.gui.widgets import Sheet, column, label, row, search_box
@@ -61,6 +62,7 @@ class CodesDialog(Sheet):
         self.setLayout(column(self.box, self.table, row(self.tally, None, self.buttons), margins=(14,), spacing=10))
 
     def _look_up(self, query: str) -> None:
+        load_libraries()
         from viewer.diagnosis.codes import look_up
 
         entries = look_up(query.strip()) if query.strip() else []
@@ -90,6 +92,7 @@ def _about(window: QWidget) -> None:
 
 
 def _open_rule_folder(window: QWidget) -> None:
+    load_libraries()
     from viewer.case import user_rule_folder
 
     try:

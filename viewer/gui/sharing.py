@@ -14,6 +14,7 @@ from viewer.gui.settings import Settings
 from viewer.gui.tasks import Worker
 from viewer.gui.workspace import Workspace
 from viewer.progress import Progress
+from viewer.reports.anonymise import Anonymiser
 from viewer.reports.files import write_atomically
 from viewer.reports.jobs_csv import jobs_csv
 from viewer.wording import count
@@ -36,7 +37,8 @@ class Sharing(QObject):
             "copy_picture": self._copy_picture,
             "export": lambda: export.export_dialog(self._subject(in_detail=True), self._window),
             "print": lambda: export.print_preview(replace(self._subject(), report=True), self._window),
-            "export_csv": self._export_csv,
+            "export_csv": lambda: self._export_csv(anonymous=False),
+            "export_anonymous_csv": lambda: self._export_csv(anonymous=True),
             "post": self._write_post,
         }
 
@@ -68,14 +70,14 @@ class Sharing(QObject):
         export.copy_picture(self._subject())
         self._banner.say("Copied the picture.")
 
-    def _export_csv(self) -> None:
+    def _export_csv(self, *, anonymous: bool) -> None:
         case, rows = self._selection.case, self._workspace.overview.jobs.list.rows.tolist()
         path = ask_where_to_save(self._window, self._settings, "Export the jobs", "jobs.csv", "CSV table (*.csv)")
         if path is None or case is None:
             return
 
         def write(_: Progress) -> None:
-            write_atomically(path, jobs_csv(case, rows).encode("utf-8"))
+            write_atomically(path, jobs_csv(case, rows, Anonymiser(case) if anonymous else str).encode("utf-8"))
 
         self._banner.say(f"Writing {count(len(rows), 'job')}…")
         self._writer.start(write, lambda _: self._banner.say(f"Saved {count(len(rows), 'job')} as {path}."), self._fail)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -17,6 +16,7 @@ from viewer.gui.document import Document, Loaded
 from viewer.gui.drops import can_open, inputs_from
 from viewer.gui.following import Following
 from viewer.gui.help import help_handlers
+from viewer.gui.libraries import load_libraries
 from viewer.gui.opening import Opening
 from viewer.gui.selection import Selection
 from viewer.gui.settings import Settings
@@ -26,7 +26,6 @@ from viewer.gui.toolbar import Toolbar
 from viewer.gui.welcome import Welcome
 from viewer.gui.widgets import column
 from viewer.gui.windows_shell import is_elevated
-from viewer.progress import Progress
 
 if TYPE_CHECKING:
     from viewer.gui.workspace import Workspace
@@ -63,18 +62,11 @@ class MainWindow(QMainWindow):
 
     def prepare(self) -> None:
         """Load the heavy libraries and build the panes while the user is still reaching for a file."""
-
-        def load_libraries(_: Progress) -> None:
-            import viewer.gui.sharing  # noqa: F401
-            from viewer.gui.timeline import preload
-
-            preload()
-            gc.freeze()  # Modules live for ever, and looking through them makes each collection a visible pause.
-
-        self._importer.start(load_libraries, lambda _: self.workspace)
+        self._importer.start(lambda _: load_libraries(), lambda _: self.workspace)
 
     @cached_property
     def workspace(self) -> Workspace:
+        load_libraries()
         from viewer.gui.sharing import Sharing
         from viewer.gui.workspace import Workspace
 
@@ -168,6 +160,7 @@ class MainWindow(QMainWindow):
         self.toolbar.search.selectAll()
 
     def _page_setup(self) -> None:
+        load_libraries()
         from viewer.gui.export import page_setup
 
         page_setup(self)

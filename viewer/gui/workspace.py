@@ -51,7 +51,7 @@ class Workspace(QWidget):
         self._chart = Card("Timeline")
         self._chart.setLayout(column(self.heading, self.timeline, grow=self.timeline, margins=(1, 0, 1, 6), spacing=0))
         self._splitters: dict[str, QSplitter] = {}
-        self._lists = self._split("lists", Qt.Orientation.Vertical, (self.overview, 430, 1), (self.files, 240, 0))
+        self._lists = self._split("lists", Qt.Orientation.Vertical, (self.overview, 410, 1), (self.files, 258, 0))
         middle = self._split("middle", Qt.Orientation.Vertical, (self._chart, 450, 1), (self.logs, 380, 1))
         across = self._split(
             "across", Qt.Orientation.Horizontal, (self._lists, 255, 0), (middle, 760, 2), (self.explanation, 335, 1)
@@ -127,6 +127,10 @@ class Workspace(QWidget):
             dialog.close()
         self.logs.clear()
         self.overview.clear()
+        self.timeline.clear()
+        self.files.page.show_page()
+        self.explanation.page.blocks = []
+        self.explanation.page.show_page()
 
     def restyle(self) -> None:
         self.timeline.set_theme(theme())

@@ -78,7 +78,8 @@ class LogView(QAbstractScrollArea):
                 announce(self, describe(self.line(entry), self.dress.display) + ". " + self.line(entry).message[:500])
 
     def centre(self, row: int) -> None:
-        self.bar.setValue(self._top_for(row, (self._room() + self._height(row)) * 0.5))
+        """A little above the middle, since what follows from a line matters more than what led up to it."""
+        self.bar.setValue(self._top_for(row, self._height(row) + (self._room() - self._height(row)) * 0.35))
 
     def line(self, entry: int) -> Line:
         assert self.listing

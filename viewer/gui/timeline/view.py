@@ -72,6 +72,13 @@ class TimelineView(QWidget):
         self._job = self._attempt = None
         self._show(case, PoolStage(case), span)
 
+    def clear(self) -> None:
+        """Lets go of the case."""
+        if self.canvas:
+            self.canvas.hide()
+            self.canvas.deleteLater()
+        self.canvas = self._display = self._job = self._attempt = None
+
     def select_line(self, line: Line | None) -> None:
         """Marks it, and brings it into view."""
         if (canvas := self.canvas) is None:
