@@ -11,6 +11,7 @@ from viewer.gui.live.fetch_dialog import FetchDialog
 from viewer.sources import read_sources
 
 LINE = "01/02/26 10:00:00 Got activate_claim request\n"
+PATIENCE_MS = 120_000  # Starting a process can take seconds on Windows.
 
 
 @pytest.fixture
@@ -39,13 +40,13 @@ def missing(host="exec1", fetch_name="STARTER.slot1"):
 
 
 def shown(qtbot, window, kind):
-    qtbot.waitUntil(lambda: window.findChild(kind) is not None)
+    qtbot.waitUntil(lambda: window.findChild(kind) is not None, timeout=PATIENCE_MS)
     return window.findChild(kind)
 
 
 def test_one_click_fetches_the_missing_log_with_its_rotated_part(qtbot, live, pool):
     pool.add("exec1", {"STARTER.slot1": LINE, "STARTER.slot1.old": LINE.replace("10:", "09:"), "STARTD": LINE})
-    with qtbot.waitSignal(live.paths_ready) as ready:
+    with qtbot.waitSignal(live.paths_ready, timeout=PATIENCE_MS) as ready:
         live.fetch_missing(missing())
     names = [source.name for source in read_sources(ready.args[0])]
     assert names == ["exec1/StarterLog.slot1", "exec1/StarterLog.slot1.old"]
@@ -71,7 +72,7 @@ def test_nothing_is_contacted_until_the_dialog_is_accepted(qtbot, window, live, 
     assert not dialog.fetch.isEnabled()
     dialog.others.setText("exec3, exec4")
     assert pool.calls == []
-    with qtbot.waitSignal(live.paths_ready, timeout=30_000) as ready:
+    with qtbot.waitSignal(live.paths_ready, timeout=PATIENCE_MS) as ready:
         dialog.fetch.click()
     assert {call[-2] for call in pool.calls} == {"exec3", "exec4"}
     assert [source.name for source in read_sources(ready.args[0])] == ["exec3/StartLog"]
@@ -81,10 +82,10 @@ def test_nothing_is_contacted_until_the_dialog_is_accepted(qtbot, window, live, 
 def test_cancelling_ends_the_tool(qtbot, window, live, pool):
     pool.add("exec1", {"silent": ""})
     live.fetch_missing(missing())
-    qtbot.waitUntil(lambda: bool(pool.processes))
+    qtbot.waitUntil(lambda: bool(pool.processes), timeout=PATIENCE_MS)
     with qtbot.assertNotEmitted(live.paths_ready):
         window.findChild(QProgressDialog).findChild(QPushButton).click()
-        qtbot.waitUntil(lambda: pool.processes[0].returncode is not None)
+        qtbot.waitUntil(lambda: pool.processes[0].returncode is not None, timeout=PATIENCE_MS)
 
 
 def test_a_host_that_the_logs_do_not_name_is_asked_for(qtbot, window, live, pool):
@@ -101,7 +102,7 @@ def test_a_jobs_own_log_cannot_be_fetched(qtbot, window, live, pool):
 
 def test_this_machines_logs_are_opened_or_said_to_be_absent(qtbot, window, live, tmp_path, monkeypatch):
     monkeypatch.setattr(controller, "find_log_folder", lambda: tmp_path)
-    with qtbot.waitSignal(live.paths_ready) as ready:
+    with qtbot.waitSignal(live.paths_ready, timeout=PATIENCE_MS) as ready:
         live.open_this_machine()
     assert ready.args == [[tmp_path]]
     monkeypatch.setattr(controller, "find_log_folder", lambda: None)

@@ -1,6 +1,7 @@
 """One run of HTCondor's condor_fetchlog: checked arguments in, a file or a reason out."""
 
 import re
+import shutil
 import tempfile
 import time
 from dataclasses import dataclass
@@ -71,12 +72,13 @@ def is_host_name(name: str) -> bool:
 def run(tool: Path, call: Call, output: BinaryIO, deadline: float, progress: Progress) -> None:
     """Write the log to `output`, or raise Refusal. `deadline` is on the monotonic clock."""
     command = [str(tool), "-debug", *call.arguments()]
-    with tempfile.TemporaryFile() as errors:
+    # Windows can hold a process's files for a moment after it ends, so it gets none that must then be renamed.
+    with tempfile.TemporaryFile() as log, tempfile.TemporaryFile() as errors:
         try:
             process = Popen(
                 command,
                 stdin=DEVNULL,
-                stdout=output,
+                stdout=log,
                 stderr=errors,
                 env=tool_environment(),
                 creationflags=NO_WINDOW,
@@ -86,6 +88,8 @@ def run(tool: Path, call: Call, output: BinaryIO, deadline: float, progress: Pro
         if _wait(process, deadline, progress) != 0:
             errors.seek(0)
             raise refusal_from(errors.read().decode("utf-8", "replace") or f"exit status {process.returncode}")
+        log.seek(0)
+        shutil.copyfileobj(log, output)
 
 
 def refusal_from(errors: str) -> Refusal:
