@@ -7,8 +7,6 @@ import re
 from functools import cache
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tests.sources import containers, damage
 from viewer import open_case
@@ -145,10 +143,8 @@ def check(tmp_path_factory):
 
 
 @EACH_CHANGE
-@settings(max_examples=2)
-@given(seed=st.integers(0, 2**16))
-def test_the_example(check, change, seed):
-    check(EXAMPLE, change, seed)
+def test_the_example(check, change):
+    check(EXAMPLE, change, change.__name__)
 
 
 @EACH_CHANGE

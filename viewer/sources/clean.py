@@ -3,10 +3,10 @@
 import re
 
 from viewer.sources.model import Form
-from viewer.sources.stamps import DATE, EPOCH, JOB, TIME
+from viewer.sources.stamps import DATE, EPOCH, JOB, MORE_TIME, TIME
 
 # A year comes only with padded months, so "2/25/26" has lost its first digit.
-_DAEMON = rf"(?:(?:0\d|1[0-2])/\d\d/\d\d \d\d:\d\d:\d\d[ .]|(?!\d/\d\d/){DATE}{TIME} |{EPOCH} )(?![AP]M |UTC |GMT )"
+_DAEMON = rf"(?:(?:0\d|1[0-2])/\d\d/\d\d \d\d:\d\d:\d\d[ .]|(?!\d/\d\d/){DATE}{TIME} |{EPOCH} )(?!{MORE_TIME})"
 _EVENT = rf"\d\d\d {JOB} {DATE}{TIME} "
 _ATTRIBUTE = r"[A-Z]\w* = "
 _NO_RUN_ON = r"(?![A-Z][a-z ]{5,20}[.!][ \t]+[^C\s]|Image size of job updated: \d+[ \t])"

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from viewer.sources.clean import is_clean_log
 from viewer.sources.repair.line import Line, Tally
-from viewer.sources.stamps import DATE, TIME
+from viewer.sources.stamps import DATE, TIME, ZONES
 
 _MONTH_NAMES = (
     "jan ene gen", "feb fev fév", "mar mär mrz", "apr avr abr", "may mai mag", "jun juin giu",
@@ -16,7 +16,6 @@ _MONTH_NAMES = (
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _MONTH = rf"(?i:{'|'.join(_MONTHS)})[a-zéû]{{0,6}}\.?"
 _WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},?[ ])?"
-_ZONES = r"UTC|GMT|[ECMP][SD]T|[CEWM]ES?T|BST|JST|KST|IST|MSK|AE[SD]T"
 
 ANY_STAMP = rf"""{_WEEKDAY}
     (?: (?P<a>\d{{1,4}})(?P<mark>[-/.])(?P<b>\d\d?)(?:(?P=mark)(?P<c>\d{{4}}|\d\d?)|\.)?
@@ -27,7 +26,7 @@ ANY_STAMP = rf"""{_WEEKDAY}
     (?:,?[ ]{{1,2}}|[T_:-]|[ ]-[ ])
     (?P<hour>[0-2]?\d)(?:(?P<colon>[:.-])|(?(packed)|(?!)))(?P<minute>[0-5]\d)(?(colon)(?P=colon))(?P<second>[0-6]\d)
     (?P<fraction>[.,]\d{{1,9}})?(?:[ ]?(?P<half>[AaPp][Mm])\b)?
-    (?P<zone>Z|[ ]?[+-][01]\d:?[0-5]\d\b|[ ](?:{_ZONES})\b)?
+    (?P<zone>Z|[ ]?[+-][01]\d:?[0-5]\d\b|[ ](?:{ZONES})\b)?
     (?(month)(?(year)|(?:[ ](?P<year3>(?:19|20)\d\d)\b)?))(?P<late_fraction>\.\d{{3}}\b)?
 """.replace("[ /-]", r"[\ /-]")
 STAMP = re.compile(ANY_STAMP, re.VERBOSE | re.ASCII)

@@ -7,14 +7,12 @@ from viewer.sources.clean import is_clean_log
 from viewer.sources.repair import phrases
 from viewer.sources.repair.dates import ANY_STAMP, NATIVE
 from viewer.sources.repair.line import Kind, Line, Tally
-from viewer.sources.stamps import EPOCH, FIELD, JOB
+from viewer.sources.stamps import EPOCH, FIELD, JOB, MORE_TIME
 
 _REACH = 600
 """How far into a line a record is looked for."""
 
-_PLAIN_START = re.compile(
-    rf"(?P<event>\d\d\d {JOB} )?(?P<stamp>{NATIVE.pattern})(?= (?![AP]M\b|[A-Z]{{3,4}} |[+-]\d)|$)"
-)
+_PLAIN_START = re.compile(rf"(?P<event>\d\d\d {JOB} )?(?P<stamp>{NATIVE.pattern})(?= (?!{MORE_TIME})|$)")
 _START = re.compile(
     rf"""(?:(?<!\d)(?P<event>\d\d\d[ ]+{JOB}[ ]+)|(?<![\w/.{{]))
          (?P<stamp>{ANY_STAMP})(?![\d,}}"'<Z]|:\S|\.\d)""",
