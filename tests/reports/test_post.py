@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.reports.made_logs import job_log
-from tests.reports.realistic import SECRET, diagnosis, leaks, realistic_copy, replied_to
+from tests.reports.realistic import SECRET, diagnosis, leaks, realistic_copy, replied_to, wrapped
 from viewer.case import NoLogsError, open_case
 from viewer.gui import export
 from viewer.gui.export.files import svg_bytes
@@ -104,6 +104,15 @@ def test_the_example_has_every_part_in_order_and_whole_log_lines():
     assert all(f"\n{line.text}\n" in post.text for line in cause.evidence[:3] if line.log.kind != "history")
     check_form(post)
     check_round_trip(post, case.worst_job)
+
+
+def test_the_text_reopens_however_it_was_wrapped():
+    case = open_case([resource("example")])
+    text = post_of(case).text
+    lines = text.split("\n")
+    cut_mid_word = "\n".join(f"> {line[at : at + 74]}" for line in lines for at in range(0, len(line) or 1, 74))
+    for damaged in (wrapped(text, 76), wrapped("".join(f"> {line}\n" for line in lines)), cut_mid_word):
+        assert diagnosis(pasted(damaged).job(case.worst_job.id)) == diagnosis(case.worst_job)
 
 
 def test_without_anonymising_names_stay_and_secrets_still_go():
