@@ -4,7 +4,7 @@
 def duration(seconds: float) -> str:
     """The two largest units: "45 s", "9 min 45 s", "3 h 2 min", "2 d 4 h"."""
     left = round(abs(seconds))
-    parts = []
+    parts: list[tuple[int, str]] = []
     for size, unit in ((86400, "d"), (3600, "h"), (60, "min"), (1, "s")):
         amount, left = divmod(left, size)
         if amount or parts:

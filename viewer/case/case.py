@@ -110,10 +110,10 @@ class Case:
         return search(self, text, regex, match_case, progress or Progress())
 
     def attempt_of(self, line: Line) -> Attempt | None:
-        index = self.pool.logs[line.log.index].attempt.item(line.row)
+        index: int = self.pool.logs[line.log.index].attempt.item(line.row)
         if index < 0:
             return None
-        job = self.jobs[self.attempt_table.job.item(index)]
+        job = self.jobs[int(self.attempt_table.job[index])]
         return job.attempts[index - job.rows.start]
 
     def job_of(self, line: Line) -> Job | None:

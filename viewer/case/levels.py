@@ -11,14 +11,19 @@ from viewer.parsing.records import Column
 from viewer.parsing.vocabulary import Fact
 
 _CHATTER = re.compile(
-    r"\s*$|\*\*(?! \S+ \(\w+\) STARTING|\*\* )|Using (?:local )?config|/\S+\s*$|config Macros|CLASSAD_CACHING|Daemon Log is"
-    r"|SharedPortEndpoint: waiting|DaemonCore: (?:private|non-shared|Command received|received command|in |No more)"
-    r"|condor_(?:read|write)\((?:fd=|\): (?:fd=|select))|KEYCACHE|CLOSE |PRIV_|SEND |RECV |HANDSHAKE: |IPVERIFY|IpVerify"
-    r"|SECMAN: (?!FAILED|[Ff]ailed|required|Server rej)|(?:Calling|Return from) |Updating Job Queue: |(?:Entering|Leaving|Inside) "
-    r"|Not entering transfer queue|Transfer exit info: Success = True|get_user_[ug]id\(\) called|setting the orig job|Chirp config"
-    r"|Initialized IO Proxy|Done setting resource|(?:Requesting|Received the following) guidance|Set filetransfer runtime"
-    r"|LIMIT_DIRECTORY_ACCESS|TransferQueueManager|Authorizing server|Asked to write event|Returning from|Renice expr"
-    r"|Result of \"unregister_family\"|error unregistering pid|FILETRANSFER: (?!.*(?:[Ff]ail|ERROR))|Sent ad to"
+    # starting up
+    r"\s*$|\*\*(?! \S+ \(\w+\) STARTING|\*\* )|Using (?:local )?config|/\S+\s*$|config Macros|CLASSAD_CACHING"
+    r"|Daemon Log is|SharedPortEndpoint: waiting|LIMIT_DIRECTORY_ACCESS"
+    # tracing
+    r"|DaemonCore: (?:private|non-shared|Command received|received command|in |No more)|(?:Calling|Return from) "
+    r"|condor_(?:read|write)\((?:fd=|\): (?:fd=|select))|KEYCACHE|CLOSE |PRIV_|SEND |RECV |HANDSHAKE: |IPVERIFY"
+    r"|IpVerify|SECMAN: (?!FAILED|[Ff]ailed|required|Server rej)|Authorizing server|(?:Entering|Leaving|Inside) "
+    r"|Updating Job Queue: |Asked to write event|Returning from"
+    # every job's routine
+    r"|Not entering transfer queue|Transfer exit info: Success = True|get_user_[ug]id\(\) called|setting the orig job"
+    r"|Chirp config|Initialized IO Proxy|Done setting resource|(?:Requesting|Received the following) guidance"
+    r"|Set filetransfer runtime|TransferQueueManager|Renice expr|Result of \"unregister_family\"|Sent ad to"
+    r"|error unregistering pid|FILETRANSFER: (?!.*(?:[Ff]ail|ERROR))"
 )
 
 

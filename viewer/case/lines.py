@@ -109,7 +109,7 @@ class Line:
 
     @property
     def fact(self) -> Fact:
-        return self.log.case.pool.shapes[self.log.parsed.records.shape[self.row]].fact
+        return self.log.case.pool.shapes[int(self.log.parsed.records.shape[self.row])].fact
 
     def as_written(self) -> str:
         """The lines of the file as it was given."""

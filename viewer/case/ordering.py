@@ -8,8 +8,9 @@ from viewer.case.findings import Link
 from viewer.case.lines import Lines
 
 _MOST_S = 2
-# Within one second, the order in which the logs usually speak.
-_TURNS = {"negotiator": 0, "schedd": 1, "shadow": 2, "startd": 3, "starter": 4, "events": 5}
+# Within one second, the order in which the logs usually speak: outwards while an attempt starts, and then back.
+_OUTWARDS = {"negotiator": 0, "schedd": 1, "shadow": 2, "startd": 3, "starter": 4, "events": 5}
+_BACK = {"master": 0, "starter": 1, "startd": 2, "shadow": 3, "events": 4, "schedd": 5}
 
 
 def settled(lines: Lines, links: Sequence[Link]) -> Lines:
@@ -29,7 +30,14 @@ def settled(lines: Lines, links: Sequence[Link]) -> Lines:
     lines = Lines(lines.case, lines.log, lines.row, time).take(np.lexsort((lines.row, lines.log)))
     time = lines.time
     # Each line takes the turn of the latest cause that it must follow, and keeps its place in its own log.
-    turn = np.array([_TURNS.get(log.kind, 6) for log in lines.case.logs], float).take(lines.log)
+    present, log = np.unique(lines.log, return_inverse=True)
+    kinds = [lines.case.logs[index].kind for index in present.tolist()]
+    started = max(
+        (link.effect.time for link in links if link.effect.log.side == "execute" and not link.failure),
+        default=time.min(initial=np.inf),
+    )
+    outwards, back = (np.array([turns.get(kind, 6) for kind in kinds], float)[log] for turns in (_OUTWARDS, _BACK))
+    turn = np.where(time <= started, outwards, back)
     ends = [(lines.position(link.cause), lines.position(link.effect)) for link in links]
     tied = [(a, b) for a, b in ends if a is not None and b is not None and time[a] == time[b]]
     for _ in range(len(tied)):

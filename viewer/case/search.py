@@ -27,13 +27,18 @@ def _batches(case: "Case", find: Finder, progress: Progress) -> Iterator[Lines]:
     for log in case.logs:
         parsed, row = log.parsed, 0
         offsets, starts = parsed.records.offset, parsed.starts
+        typed = offsets.dtype.type  # a key of another type would have the whole column converted for each search
         while row < log.records:
             progress.advance((done + row) / total)
-            stop = max(int(offsets.searchsorted(offsets[row] + _BLOCK_BYTES)), row + 1)
+            stop = max(
+                int(offsets.searchsorted(typed(min(offsets.item(row) + _BLOCK_BYTES, offsets.item(-1))))), row + 1
+            )
             end = int(offsets[stop]) if stop < log.records else parsed.passage.text.size
             if hits := find(parsed.passage.text.read(int(offsets[row]), end)):
                 # Between this log's records there may be another's.
-                records = np.unique(starts[starts.searchsorted(np.array(hits) + offsets[row], "right") - 1])
+                records = np.unique(
+                    starts[starts.searchsorted(np.array(hits, offsets.dtype) + offsets[row], "right") - 1]
+                )
                 rows = np.minimum(offsets.searchsorted(records), log.records - 1)
                 if len(rows := rows[offsets[rows] == records]):
                     yield log.lines(rows.astype(np.int32))

@@ -75,7 +75,7 @@ class Pairs(Table):
     def difference(self) -> Column:
         """The bound on the offset that each pair sets."""
         slack = np.array([order.slack_s * (1 if order.submit_first else -1) for order in ORDERS])
-        return np.floor(self.execute_time) - np.floor(self.submit_time) + slack[self.order]
+        return np.asarray(np.floor(self.execute_time) - np.floor(self.submit_time) + slack[self.order])
 
 
 def ordered_pairs(told: Mapping[str, Testimony], attempts: int) -> Pairs:

@@ -52,7 +52,7 @@ def pick(values: Column, at: Column, fill: float = -1) -> Column:
     """`values[at]`, with `fill` where `at` is -1."""
     if not len(values):
         return np.full(len(at), fill, values.dtype)
-    picked: Column = values.take(at)
+    picked: Column = values[at]  # unlike take, indexing does not spell out a column that is one value throughout
     picked[at < 0] = fill
     return picked
 
@@ -79,7 +79,10 @@ def distinct(values: Column) -> Column:
 
 def numbered(*keys: Column) -> list[Column]:
     """Small numbers for the keys of several columns, equal where the keys are."""
-    _, numbers = np.unique(np.concatenate(keys), return_inverse=True)
+    every = np.concatenate(keys)
+    order = np.argsort(every)
+    numbers = np.empty(len(every), np.int64)
+    numbers[order] = np.cumsum(changes(every[order])) - 1
     return np.split(numbers, np.cumsum([len(column) for column in keys[:-1]]))
 
 
@@ -101,9 +104,14 @@ def position_in(ordered: Column, keys: Column) -> Column:
     return np.where(ordered[at] == keys, at, -1)
 
 
+def contained(values: Column, others: Column) -> Column:
+    """Like `np.isin`, whose hashing is several times slower than a sort."""
+    return position_in(np.sort(others), values) >= 0 if len(values) else np.zeros(0, bool)
+
+
 def with_time(group: Column, time: Column) -> Column:
     """A key that sorts by a small group number and then by the second."""
-    return group.astype(np.int64) << _TIME_BITS | np.clip(time, 0, (1 << _TIME_BITS) - 1).astype(np.int64)
+    return np.asarray(group.astype(np.int64) << _TIME_BITS | np.clip(time, 0, (1 << _TIME_BITS) - 1).astype(np.int64))
 
 
 def occurrence(keys: Column) -> Column:

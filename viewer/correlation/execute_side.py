@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from viewer.correlation.columns import combined, either, pick
+from viewer.correlation.columns import combined, contained, either, pick
 from viewer.correlation.hosts import Hosts
 from viewer.correlation.spans import join_in_order
 from viewer.correlation.submit_side import Sightings, blank, merge
@@ -21,13 +21,13 @@ def execute_side(
     slots, starters = _from_startd(told["startd"]), _from_starters(told["starter"])
     where = {"startd": np.arange(len(slots))}
     partner = np.full(len(starters), -1)
-    for key in ("starter_pid", "job"):
+    for names in (("starter_pid", "job"), ("starter_pid",), ("job",)):
         if (partner >= 0).all():
             break
         free = np.ones(len(slots) + 1, bool)
         free[partner] = False
-        theirs = np.where(free[:-1], combined(slots.machine, getattr(slots, key)), -1)
-        mine = np.where(partner < 0, combined(starters.machine, getattr(starters, key)), -1)
+        theirs = np.where(free[:-1], combined(slots.machine, *(getattr(slots, name) for name in names)), -1)
+        mine = np.where(partner < 0, combined(starters.machine, *(getattr(starters, name) for name in names)), -1)
         found = join_in_order(slots.spans(theirs), starters.spans(mine), 3)
         job = pick(slots.job, found)
         partner = either(partner, np.where((job == starters.job) | (job < 0) | (starters.job < 0), found, -1))
@@ -76,7 +76,7 @@ def _submit_hosts(starters: Testimony, where: Column, seen: Sightings, hosts: Ho
         host = hosts.find("submit", identity)
         for other in with_logs if host is None else ():
             # The starter may see its submit host through another interface, or the logs may not name that host.
-            shares_jobs = np.isin(with_host(jobs, other.index), submitted.job).mean() >= 0.5
+            shares_jobs = contained(with_host(jobs, other.index), submitted.job).mean() >= 0.5
             if not (other.name and identity[0]) and (shares_jobs or (other.anonymous and len(identities) == 1)):
                 host = other
                 hosts.teach(host, identity)

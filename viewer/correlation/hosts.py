@@ -79,7 +79,7 @@ class Hosts:
 
     def named(self, settings: Mapping[str, Value], problems: list[str]) -> dict[int, Value]:
         """Settings by host name, as settings by host."""
-        found = {}
+        found: dict[int, Value] = {}
         for name, value in settings.items():
             hosts = [host for host in self.all if same_name(host.label, name) or name in host.addresses]
             found |= {host.index: value for host in hosts}
@@ -169,7 +169,8 @@ def _shared_jobs(one: Iterable[HostLog], other: Iterable[HostLog]) -> int:
 
 
 def _folder(log: HostLog) -> str:
-    return log.parsed.source.folder or log.parsed.source.name
+    source = log.parsed.source
+    return source.folder or source.name.rpartition("/")[0] or source.name
 
 
 def _place_unnamed_execute(unnamed: list[HostLog], named: list[HostLog], hosts: Hosts) -> None:

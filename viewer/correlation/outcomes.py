@@ -132,7 +132,7 @@ def _outcome(said: _Said, seen: Sightings, finished: Column) -> Column:
     # A removal that comes just after an attempt has failed is the job's, not the attempt's.
     ended_otherwise = np.isin(status, (4, 107, 116)) & (removed >= said.when(("schedd", "shadow"), *_SHADOW_GONE))
     ended_otherwise |= said.has(EVENT_LOGS, Fact.RECONNECT_FAILED) & (status != 102)
-    cases = [
+    cases: list[tuple[Column, Column | int]] = [
         (seen.refused, model.REFUSED),
         ((np.isfinite(held) & (held <= removed)) | np.isin(status, (112, 114)), model.HELD),
         (((removed < terminated) & ~ended_otherwise) | (status == 113), model.REMOVED),
@@ -150,10 +150,21 @@ def _outcome(said: _Said, seen: Sightings, finished: Column) -> Column:
         (evicted, model.EVICTED),
         (~np.isin(status, (NO_NUMBER, 0, 107)), model.EXCEPTION),
         (finished & ~following(changes(seen.job), True), model.REQUEUED),
+        (~seen.closed & _schedd_restarted_before_next(said, seen), model.LOST),
         # The shadow vanished with its schedd, and the starter gave up waiting for it.
         (said.has(("starter",), Fact.DISCONNECTED) & ~following(changes(seen.job), True), model.LOST),
     ]
     return np.select([case for case, _ in cases], [outcome for _, outcome in cases], -1)
+
+
+def _schedd_restarted_before_next(said: _Said, seen: Sightings) -> Column:
+    if not (schedd := said.told.get("schedd")):
+        return np.zeros(len(seen), bool)
+    banners = np.sort(schedd.time(schedd.stating(Fact.BANNER)))
+    next_start = np.where(following(changes(seen.job), True), -np.inf, following(seen.start, -np.inf))
+    return schedd.has(Fact.SHADOW_STARTED, Fact.SWITCHED) & (
+        np.searchsorted(banners, next_start, "right") > np.searchsorted(banners, seen.start, "right")
+    )
 
 
 def _outcome_on_execute_side(said: _Said, seen: Sightings, finished: Column, ran_again: Column) -> Column:

@@ -8,7 +8,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from viewer.correlation.columns import changes, combined, either, following, numbered, position_in, with_time
+from viewer.correlation.columns import changes, combined, contained, either, following, numbered, position_in, with_time
 from viewer.correlation.model import HOST_SHIFT
 from viewer.correlation.submit_side import Sightings
 from viewer.correlation.time.zones import QUARTER_HOUR
@@ -38,6 +38,7 @@ def pair(submitted: Sightings, executed: Sightings, has_logs: Column) -> Column:
             pairing.by_identifier(names)
         pairing.by_job()
         pairing.by_time()
+        pairing.by_order()
         pairing.absorb_fragments()
     return pairing.partner
 
@@ -60,8 +61,10 @@ class _Pairing:
         """A job that ran once on each side is one attempt, unless the two sides cover different times."""
         for names in (("job", "machine"), ("job",)):
             runs, attempts = self._unique(names)
+            if not len(runs):
+                continue
             fits = self._may_be(runs, attempts)
-            reruns = np.isin(self.submitted.job[attempts], self.submitted.job[~self.free])
+            reruns = contained(self.submitted.job[attempts], self.submitted.job[~self.free])
             fits &= ~reruns | self._lasts_as_long(runs, attempts)
             self._tie(runs, attempts, fits & self._is_usual(runs, attempts))
 
@@ -89,10 +92,22 @@ class _Pairing:
                 if not self._vote(runs[self.partner[runs] < 0], pools):
                     break
 
+    def by_order(self) -> None:
+        """A clock that steps during an attempt leaves it with an offset of its own, but between the same neighbours."""
+        runs, attempts = self._unique(("job", "machine"))
+        links = self._links(runs)
+        for link in np.unique(links).tolist():
+            times, differences = self._known(link)
+            own = links == link
+            at = np.searchsorted(times, self.executed.start[runs[own]])
+            theirs, start = np.r_[-np.inf, times - differences, np.inf], self.submitted.start[attempts[own]]
+            between = (theirs[at] <= start + _AGREES_S) & (start <= theirs[at + 1] + _AGREES_S)
+            self._tie(runs[own], attempts[own], between & self._may_be(runs[own], attempts[own]))
+
     def absorb_fragments(self) -> None:
         """A job has one attempt at a time, so a run that falls within one on the same host is more of that attempt."""
         left = np.flatnonzero((self.partner < 0) & (self.executed.job >= 0))
-        left = left[np.isin(self.executed.job[left], self.submitted.job)] if len(left) else left
+        left = left[contained(self.executed.job[left], self.submitted.job)]
         links = self._links(left)
         for link in np.unique(links).tolist():
             times, differences = self._known(link)
@@ -144,7 +159,7 @@ class _Pairing:
         if same_host:
             here, there = mine.machine[runs], theirs.machine[attempts]
             fits &= (here == there) | (there < 0) | (~self.named[here] & ~self.has_logs[there])
-        return fits
+        return np.asarray(fits)
 
     def _difference(self, runs: Column, attempts: Column) -> Column:
         """The offset between the clocks, if these are the same attempt."""
@@ -160,7 +175,7 @@ class _Pairing:
     def _lasts_as_long(self, runs: Column, attempts: Column) -> Column:
         at_end = self.executed.end[runs] - self.submitted.end[attempts]
         both_end = self.executed.closed[runs] & self.submitted.closed[attempts]
-        return both_end & (abs(at_end - self._difference(runs, attempts)) <= 2 * _AGREES_S)
+        return np.asarray(both_end & (abs(at_end - self._difference(runs, attempts)) <= 2 * _AGREES_S))
 
     def _known(self, link: int) -> tuple[Column, Column]:
         """The pairs so far between two clocks: when, by the execute host's, and their difference."""
@@ -170,7 +185,7 @@ class _Pairing:
         return self.executed.start[runs], self._difference(runs, self.partner[runs])
 
     def _is_usual(self, runs: Column, attempts: Column) -> Column:
-        """Whether each pair implies about the same offset as the pair before or after it, or has none to differ from."""
+        """Whether each pair implies about the same offset as the pair before or after it, if there is one."""
         known = np.flatnonzero(self.partner >= 0)
         every, theirs = np.r_[runs, known], np.r_[attempts, self.partner[known]]
         links = self._links(every)

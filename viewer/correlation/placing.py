@@ -10,6 +10,7 @@ import numpy as np
 from viewer.correlation.copies import pieces, without_copies
 from viewer.correlation.hosts import SIDES, Hosts, Identity, assign_hosts
 from viewer.correlation.model import HostLog, Settings
+from viewer.correlation.time.day_first import read_day_first_where_it_fits
 from viewer.correlation.time.folds import unfold, without_stray_stamps
 from viewer.correlation.time.years import give_years
 from viewer.correlation.time.zones import localise, zone_named
@@ -34,6 +35,7 @@ def place_logs(
 ) -> Placed:
     whole = [HostLog(log, log.records.written) for log in parsed]
     _set_aside_startd_history(whole)
+    read_day_first_where_it_fits(whole, shapes)
     year_known = give_years(whole, shapes, settings.year)
     for log in whole:
         if log.kind not in ("events", "history") and log.parsed.passage.origin is None:

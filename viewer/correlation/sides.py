@@ -57,7 +57,7 @@ def both_sides(placed: Placed, progress: Progress) -> Sides:
 def hosts_learned(placed: Placed, sides: Sides) -> dict[ParsedLog, Identity]:
     """Who wrote the execute logs that do not say, going by the attempts that they were paired with."""
     named = pick(sides.submitted.machine, sides.partner)
-    learned = {}
+    learned: dict[ParsedLog, Identity] = {}
     for host in placed.hosts.all:
         if host.side == "execute" and not host.name:
             own_runs = sides.executed.machine == host.index

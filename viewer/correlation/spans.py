@@ -26,7 +26,7 @@ class Spans(Table):
 def join_in_order(known: Spans, new: Spans, slack_s: float) -> Column:
     """For each of `new`, the span of `known` that is the same attempt, or -1."""
     result = np.full(len(new), -1)
-    if not len(known) or not len(new):
+    if not (known.key >= 0).any() or not (new.key >= 0).any():
         return result
     groups = numbered(known.key, new.key)
     (a_order, a_group, a), (b_order, b_group, b) = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewer.correlation.columns import changes, combined, either, latest, numbered, pick, previous, with_time
+from viewer.correlation.columns import changes, combined, contained, either, latest, numbered, pick, previous, with_time
 from viewer.correlation.hosts import Hosts
 from viewer.correlation.spans import Spans, join_in_order
 from viewer.correlation.testimony import Testimony
@@ -17,6 +17,8 @@ EVENT_ENDINGS = (
     *(Fact.TERMINATED, Fact.EVICTED, Fact.REQUEUED, Fact.EXCEPTION),
     *(Fact.HELD, Fact.REMOVED, Fact.RECONNECT_FAILED),
 )
+_FLAGS = ("opened", "closed", "refused", "resumes", "active")
+_IDENTIFIERS = ("machine", "shadow_pid", "shadow_socket", "starter_pid", "starter_socket")
 _SLACK_S = 2
 _SAME_PID_S = 60
 _RESTART_S = 300
@@ -50,15 +52,16 @@ class Sightings(Table):
 
 def blank(job: Column, start: Column, end: Column) -> Sightings:
     size = len(job)
-    flags, unknown = [np.zeros(size, bool) for _ in range(5)], [np.full(size, -1) for _ in range(4)]
-    return Sightings(job, np.full(size, -1), start, end, *flags, *unknown, np.full(size, np.nan))
+    flags = {name: np.zeros(size, bool) for name in _FLAGS}
+    unknown = {name: np.full(size, -1) for name in _IDENTIFIERS}
+    return Sightings(job=job, start=start, end=end, executed=np.full(size, np.nan), **flags, **unknown)
 
 
 def merge(known: Sightings, new: Sightings, partner: Column, usable: Column) -> tuple[Sightings, Column]:
     """Fill gaps in `known` from each partner, and append the usable rest. Also returns where each of `new` went."""
     paired = np.flatnonzero(partner >= 0)
     at, theirs = partner[paired], new.take(paired)
-    for name in ("job", "machine", "shadow_pid", "shadow_socket", "starter_pid", "starter_socket", "executed"):
+    for name in ("job", "executed", *_IDENTIFIERS):
         column = getattr(known, name)
         column[at] = either(column[at], getattr(theirs, name))
     known.start[at] = np.minimum(known.start[at], theirs.start)
@@ -87,10 +90,10 @@ def submit_side(told: Mapping[str, Testimony], hosts: Hosts) -> tuple[Sightings,
         events = _from_events(told[kind], hosts)
         # A refused activation writes no event.
         partner = join_in_order(seen.spans(np.where(seen.refused, -1, seen.job)), events.spans(events.job), _SLACK_S)
-        seen, where[kind] = merge(seen, events, partner, events.job >= 0)
+        seen, where[kind] = merge(seen, events, _or_by_ending(seen, events, partner), events.job >= 0)
     # DAGMan notes events seconds or hours late, so it is believed only about jobs that no other log shows.
     nodes = _from_events(told["dagman"], hosts)
-    seen, where["dagman"] = merge(seen, nodes, np.full(len(nodes), -1), ~np.isin(nodes.job, seen.job))
+    seen, where["dagman"] = merge(seen, nodes, np.full(len(nodes), -1), ~contained(nodes.job, seen.job))
     return seen, where
 
 
@@ -104,6 +107,19 @@ def _has_own_events(schedd: Sightings, events: Testimony) -> Column:
         limits = with_time(mine, schedd.start[rows] - 1), with_time(mine, schedd.end[rows] + 1)
         marked[rows] = np.searchsorted(starts, limits[1]) > np.searchsorted(starts, limits[0])
     return marked
+
+
+def _or_by_ending(seen: Sightings, events: Sightings, partner: Column) -> Column:
+    """A clock that is set back as an attempt begins puts its events before its shadow. They still end together."""
+    if (partner >= 0).all():
+        return partner
+    free = np.ones(len(seen) + 1, bool)
+    free[partner] = False
+    ends = [
+        Spans(np.where(usable & side.closed, side.job, -1), side.machine, side.end, side.end, side.closed, side.closed)
+        for side, usable in ((seen, free[:-1] & ~seen.refused), (events, partner < 0))
+    ]
+    return either(partner, join_in_order(ends[0], ends[1], _SLACK_S))
 
 
 def _or_by_job(shadows: Sightings, schedd: Sightings, partner: Column) -> Column:

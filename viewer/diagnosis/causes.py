@@ -1,6 +1,5 @@
 """The root cause of every attempt and job. The window's first view and `explain --summary` need no more."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -10,10 +9,9 @@ import numpy as np
 from viewer.correlation import jobs, model
 from viewer.correlation.columns import among, changes, distinct, pick
 from viewer.correlation.model import HostLog
+from viewer.diagnosis.candidates import Candidates
 from viewer.diagnosis.clues import Clues
-from viewer.diagnosis.matching import holds
-from viewer.diagnosis.patterns import Pattern
-from viewer.diagnosis.rules import Match, Rule
+from viewer.diagnosis.rules import CONFIDENCES, Rule
 from viewer.diagnosis.story import Scope, Story
 from viewer.parsing.records import NO_NUMBER, Column
 from viewer.parsing.vocabulary import Fact
@@ -21,41 +19,6 @@ from viewer.progress import Progress
 from viewer.threads import side_by_side
 
 _ONLY_THE_OUTCOME = 15
-_CONFIDENCE = {"certain": 0, "likely": 1, "possible": 2}
-
-
-class Candidates:
-    """The matches that are worth trying on a story, the deepest first."""
-
-    def __init__(self, clues: Clues, rules: list[Rule], scope: Scope) -> None:
-        self._clues = clues
-        matches = [match for rule in rules if scope in rule.scopes for match in rule.matches]
-        self.matches = sorted(matches, key=lambda m: (-m.depth, _CONFIDENCE[m.confidence], m.rule, m.position))
-        self._always: set[int] = set()
-        self._by_pattern: dict[Pattern, list[int]] = defaultdict(list)
-        for rank, match in enumerate(self.matches):
-            if match.patterns and not (match.around and scope != "host"):
-                for pattern in match.patterns:
-                    self._by_pattern[pattern].append(rank)
-            elif not match.patterns or any(pattern in clues.shapes_of for pattern in match.patterns):
-                self._always.add(rank)
-        self._known: dict[tuple[str, frozenset[int]], list[Match]] = {}
-
-    def of(self, story: Story) -> list[Match]:
-        key = story.outcome, frozenset(story.by_shape)
-        if key not in self._known:
-            patterns = {pattern for shape in story.by_shape for pattern in self._clues.patterns_of[shape]}
-            ranks = self._always.union(*(self._by_pattern.get(pattern, ()) for pattern in patterns))
-            self._known[key] = [
-                match
-                for match in map(self.matches.__getitem__, sorted(ranks))
-                if (not match.tests.outcomes or story.outcome in match.tests.outcomes)
-                and (not match.along_with or patterns.intersection(match.along_with))
-            ]
-        return self._known[key]
-
-    def first(self, story: Story) -> Match | None:
-        return next((match for match in self.of(story) if holds(match, story, every_line=False)), None)
 
 
 class Causes:
@@ -78,7 +41,7 @@ class Causes:
                 progress.advance(done / total)
             if match := candidates.first(story):
                 self.of_attempt[story.attempt], self.depth[story.attempt] = number[match.rule], match.depth
-                self.doubt[story.attempt] = _CONFIDENCE[match.confidence]
+                self.doubt[story.attempt] = CONFIDENCES.index(match.confidence)
         candidates = Candidates(clues, causes, "job")
         for job in np.flatnonzero(self.troubled_jobs).tolist():
             progress.check()
@@ -111,7 +74,7 @@ class Causes:
         for log, facts in (("starter", (Fact.FATAL, Fact.RESULT_UNDELIVERED)), ("shadow", (Fact.RESULT_UNDELIVERED,))):
             cut_short |= self._clues.first_fact(log, *facts) >= 0
         cut_short |= self._clues.first_fact("events", Fact.REMOTE_ERROR) >= 0
-        return ~clean & (attempts.ended | failed | cut_short | self._stops_on_an_error())
+        return np.asarray(~clean & (attempts.ended | failed | cut_short | self._stops_on_an_error()))
 
     def _stops_on_an_error(self) -> Column:
         """Marks the attempts of an excerpt whose last lines may tell of trouble: it was cut there for a reason."""
@@ -140,7 +103,7 @@ class Causes:
         telling = np.zeros(len(pool.jobs), bool)
         telling[pool.job_lines.owner[self._clues.telling.take(shapes)]] = True
         troubled[pool.job_lines.owner[among(kinds.take(shapes), Fact.HELD, Fact.NODE, Fact.PROGRAM_ENDED)]] = True
-        return troubled & (telling | (pool.jobs.attempts == 0))
+        return np.asarray(troubled & (telling | (pool.jobs.attempts == 0)))
 
     def _attempt_stories(self) -> Iterator[Story]:
         pool, troubled = self._clues.pool, np.append(self.troubled_attempts, False)

@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from viewer.correlation.pool import Pool
-from viewer.diagnosis.causes import Candidates, Causes, job_story, line_shapes, story_of
+from viewer.diagnosis.candidates import Candidates
+from viewer.diagnosis.causes import Causes, job_story, line_shapes, story_of
 from viewer.diagnosis.clues import Clues
 from viewer.diagnosis.conditions import PATTERNS
 from viewer.diagnosis.explaining import Explanation, explain

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from viewer import wording
-from viewer.diagnosis.causes import Candidates
+from viewer.diagnosis.candidates import Candidates
 from viewer.diagnosis.clues import Spot
 from viewer.diagnosis.matching import Held, holds, numbers, passes
 from viewer.diagnosis.missing import MissingLog, missing_logs

@@ -56,9 +56,7 @@ def holds(match: Match, story: Story, every_line: bool) -> Held | None:
 def passes(tests: Tests, story: Story, spot: Spot | None, values: Mapping[str, str]) -> Witness | None:
     if tests.outcomes and story.outcome not in tests.outcomes:
         return None
-    if not all(_is_one_of(values.get(name), wanted) for name, wanted in tests.only.items()):
-        return None
-    if any(_is_one_of(values.get(name), unwanted) for name, unwanted in tests.excepted.items()):
+    if not fits_values(tests, values):
         return None
     if tests.versions:
         version = numbers(story.version(spot))
@@ -76,7 +74,10 @@ def passes(tests: Tests, story: Story, spot: Spot | None, values: Mapping[str, s
     return result
 
 
-def _is_one_of(value: str | None, choices: tuple[int | str, ...]) -> bool:
-    return value is not None and any(
-        value == str(choice) if isinstance(choice, int) else choice.lower() in value.lower() for choice in choices
+def fits_values(tests: Tests, values: Mapping[str, str]) -> bool:
+    for name, wanted in tests.only.items():
+        if name not in values or not wanted.include(values[name]):
+            return False
+    return not tests.excepted or not any(
+        name in values and bad.include(values[name]) for name, bad in tests.excepted.items()
     )

@@ -17,6 +17,7 @@ class Pattern:
         self._parts = _PARTS.split(text.removeprefix("^"))
         holes = [part[1:-1].partition(":") for part in self._parts[1::2] if part != "…"]
         self.names = [name for name, _, _ in holes]
+        self._free_text = [name for name, _, kind in holes if kind in ("", "addr")]
         if unknown := {kind for _, _, kind in holes} - {"", *_TYPES}:
             raise ValueError(f"{text!r} has a placeholder of the unknown kind {min(unknown)!r}")
         if len(set(self.names)) < len(self.names):
@@ -39,7 +40,7 @@ class Pattern:
         return words, whole
 
     @cached_property
-    def _regex(self) -> re.Pattern[str]:
+    def regex(self) -> re.Pattern[str]:
         # Each gap ends at the first place where what follows it fits, so that matching never backtracks far.
         chunks = [r"\A" if self.text.startswith("^") else ""]
         for number, part in enumerate(self._parts):
@@ -59,8 +60,14 @@ class Pattern:
         return re.compile("".join(f"(?>{chunk})" for chunk in chunks), re.DOTALL)
 
     def search(self, message: str) -> dict[str, str] | None:
-        found = self._regex.search(message)
-        return {name: " ".join(text.split()) for name, text in found.groupdict().items()} if found else None
+        found = self.regex.search(message)
+        return self.values(found) if found else None
+
+    def values(self, found: re.Match[str]) -> dict[str, str]:
+        values = found.groupdict()
+        for name in self._free_text:
+            values[name] = " ".join(values[name].split())
+        return values
 
 
 class PatternIndex:

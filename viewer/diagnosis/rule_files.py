@@ -11,14 +11,13 @@ from typing import Any
 from viewer.correlation.model import OUTCOMES
 from viewer.diagnosis.conditions import CONDITIONS
 from viewer.diagnosis.patterns import Pattern
-from viewer.diagnosis.rules import Match, Paragraph, Rule, Tests, Values, Version
+from viewer.diagnosis.rules import CONFIDENCES, Choices, Match, Paragraph, Rule, Tests, Values, Version
 from viewer.diagnosis.templates import check_template
 from viewer.parsing.vocabulary import WRITERS
 from viewer.resources import resource
 
 FORMAT = 1
 _LOGS = ("events", *WRITERS, "other")
-_CONFIDENCES = ("certain", "likely", "possible")
 _TESTS = {"outcomes", "versions", "system", "when", "only", "except"}
 _MATCH = {"patterns", "logs", "with", "without", "around", "confidence", "depth", *_TESTS}
 _RULE = {
@@ -85,7 +84,8 @@ def _get(table: dict[str, Any], key: str, kind: type, default: Any = None, allow
         value = [value]
     if type(value) is not kind:
         raise _Broken(key, f"{key} must be {_KINDS[kind]}")
-    for item in (value if kind is list else [value]) if allowed and key in table else ():
+    items = value if isinstance(value, list) else [value]
+    for item in items if allowed and key in table else ():
         if not isinstance(item, str | int) or item not in allowed:
             choices = "0 to 100" if isinstance(allowed, range) else ", ".join(map(str, allowed))
             raise _Broken(f'"{item}"' if isinstance(item, str) else key, f"{key} cannot be {item!r}; use {choices}")
@@ -105,7 +105,7 @@ def _rule(path: Path, table: dict[str, Any]) -> Rule:
     _known_keys(table, _RULE, "rule")
     role = _get(table, "role", str, allowed=("cause", "consequence", "note", "noise"))
     confidence, depth = (
-        _get(table, "confidence", str, "certain", _CONFIDENCES),
+        _get(table, "confidence", str, "certain", CONFIDENCES),
         _get(table, "depth", int, 70, range(101)),
     )
     if not table.get("match"):
@@ -141,7 +141,7 @@ def _match(rule: str, position: int, table: dict[str, Any], confidence: str, dep
         along_with=_patterns(table, "with"),
         without=_patterns(table, "without"),
         around=_get(table, "around", bool, False),
-        confidence=_get(table, "confidence", str, confidence, _CONFIDENCES),
+        confidence=_get(table, "confidence", str, confidence, CONFIDENCES),
         depth=_get(table, "depth", int, depth, range(101)),
         tests=_tests(table),
     )
@@ -187,7 +187,7 @@ def _values(table: dict[str, Any], key: str) -> Values:
     values = {name: v if isinstance(v, list) else [v] for name, v in _get(table, key, dict, {}).items()}
     if not all(isinstance(item, int | str) for items in values.values() for item in items):
         raise _Broken(key, f"{key} takes whole numbers and texts")
-    return {name: tuple(items) for name, items in values.items()}
+    return {name: Choices(items) for name, items in values.items()}
 
 
 def _versions(text: str) -> tuple[Version, Version] | None:

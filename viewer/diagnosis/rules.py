@@ -1,6 +1,6 @@
 """Rules as the engine uses them. docs/rules.md describes their files."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,8 +9,26 @@ from viewer.diagnosis.patterns import Pattern
 
 Role = Literal["cause", "consequence", "note", "noise"]
 Confidence = Literal["certain", "likely", "possible"]
+CONFIDENCES = ("certain", "likely", "possible")
 Version = tuple[int, ...]
-Values = Mapping[str, tuple[int | str, ...]]
+
+
+class Choices:
+    """The values of `only` or `except`: a number must be equal, a text need only be contained."""
+
+    def __init__(self, choices: Sequence[int | str]) -> None:
+        self._choices = choices
+        self._numbers = {str(choice) for choice in choices if isinstance(choice, int)}
+        self._texts = [choice.lower() for choice in choices if isinstance(choice, str)]
+
+    def __iter__(self) -> Iterator[int | str]:
+        return iter(self._choices)
+
+    def include(self, value: str) -> bool:
+        return value in self._numbers or (bool(self._texts) and any(text in value.lower() for text in self._texts))
+
+
+Values = Mapping[str, Choices]
 
 
 @dataclass(frozen=True)

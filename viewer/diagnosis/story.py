@@ -120,7 +120,7 @@ class Story:
         for host in sorted(hosts, reverse=True):
             time, log, row = self.clues.around(pattern, host)
             if self.pool.clocks[host].known:
-                start, stop = time.searchsorted(since), time.searchsorted(self.span[1] + 2, "right")
+                start, stop = int(time.searchsorted(since)), int(time.searchsorted(self.span[1] + 2, "right"))
             else:
                 start, stop = 0, len(time) if self.scope == "job" else 0
             for at in range(stop - 1, start - 1, -1):

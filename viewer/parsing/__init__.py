@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from viewer.parsing.kinds import split_by_kind
 from viewer.parsing.log import ParsedLog
-from viewer.parsing.scan import Scanned, scan
+from viewer.parsing.scan import Scanned, scan_texts
 from viewer.parsing.shapes import Shape, Shapes
 from viewer.progress import Progress
 from viewer.sources.model import Passage, Source
@@ -29,7 +29,7 @@ def parse(sources: Sequence[Source], progress: Progress) -> tuple[list[ParsedLog
     new = [passage for _, passage in passages if passage not in done or done[passage].shapes is not shapes]
     rewritten = [_rewritten(passage, progress) for passage in new]
     texts = [(classic or passage).text for passage, classic in zip(new, rewritten, strict=True)]
-    for scanned, passage, classic in zip(scan(texts, shapes, progress), new, rewritten, strict=True):
+    for scanned, passage, classic in zip(scan_texts(texts, shapes, progress), new, rewritten, strict=True):
         _done[passage] = done[passage] = _Done(shapes, classic, scanned)
 
     logs, all_shapes = [], list(shapes.all)

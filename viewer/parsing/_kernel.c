@@ -154,6 +154,11 @@ static text optional_fields(text p, text end, Header *header) {
     while (p < end && *p == '(' && p + 1 < end && is_letter(p[1])) {
         text inside = p + 1, close = inside, after;
         int64_t pid;
+        if ((after = literal(digits(word(inside, end, "pid:"), end, 1, 9, &pid), end, ')'))) {
+            header->pid = (int32_t)pid;
+            p = blanks(after, end);
+            continue;
+        }
         while (close < end && close - inside < 80 && *close != ')' && *close != '\n') close++;
         if (!literal(close, end, ')')) break;
         if ((after = word(inside, close, "pid:"))) {
@@ -186,18 +191,34 @@ static text job_prefix(text p, text end, Header *header) {
     return blanks(rest, end);
 }
 
-static inline int read_header(text p, text end, Header *header) {
+/* Most lines of a busy log repeat the stamp of the line above. */
+typedef struct {
+    text start;
+    size_t size;
+    double written;
+    int32_t style;
+} LastStamp;
+
+static inline int read_header(text p, text end, Header *header, LastStamp *last) {
     int64_t epoch;
+    text start = p;
     if (!is_digit(*p) && *p != '(') return 0;
     header->job = header->pid = header->event = -1;
     header->style = 0;
     if (end - p > 4 && p[3] == ' ' && p[4] == '(') return event_header(p, end, header);
-    if (*p == '(') {
+    if (last->size && end - p > 24 && !memcmp(p, last->start, 8) && !memcmp(p + 8, last->start + 8, 8) &&
+        !memcmp(p + last->size - 7, last->start + last->size - 7, 8)) {
+        header->written = last->written;
+        header->style = last->style;
+        p += last->size;
+    } else if (*p == '(') {
         if (!(p = word(digits(p + 1, end, 9, 10, &epoch), end, ") "))) return 0;
         header->written = (double)epoch;
         header->style = UTC;
     } else if (!(p = stamp(p, end, header))) {
         return 0;
+    } else if (p - start >= 16 && p - start < 24 && literal(p, end, ' ')) {
+        *last = (LastStamp){start, (size_t)(p - start), header->written, header->style};
     }
     p = blanks(p, end);
     if (p < end && *p == '(') p = job_prefix(optional_fields(p, end, header), end, header);
@@ -228,18 +249,25 @@ static inline text next_digit(text p, text end) {
     return p;
 }
 
+static inline text address_end(text p, text end) {
+#ifdef HAVE_SSE2
+    for (; end - p >= 16; p += 16) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)p);
+        __m128i stops = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('>')), _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')));
+        unsigned mask = (unsigned)_mm_movemask_epi8(stops);
+        if (mask) return p + lowest_bit(mask);
+    }
+#endif
+    while (p < end && *p != '>' && *p != '\n') p++;
+    return p;
+}
+
 /* A variable part is a word with a digit in it, or the inside of an address. Returns its start, or NULL. */
 static inline text next_variable(text from, text end, text *stop) {
     text digit = next_digit(from, end), start = digit, p = digit + 1;
     if (digit == end) return NULL;
     if (digit > from && digit[-1] == '<') {
-#ifdef HAVE_SSE2
-        for (; end - p >= 16; p += 16) {
-            __m128i bytes = _mm_loadu_si128((const __m128i *)p);
-            if (_mm_movemask_epi8(_mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('>')), _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n'))))) break;
-        }
-#endif
-        while (p < end && *p != '>' && *p != '\n') p++;
+        p = address_end(p, end);
     } else {
         while (start > from && is_letter(start[-1])) start--;
         while (p < end && is_alnum(*p)) p++;
@@ -268,14 +296,12 @@ static inline uint64_t mix_text(uint64_t hash, text p, text end) {
     return mix(hash + size, eight);
 }
 
-static inline text shape_end(const Header *header, text end) {
-    return end - header->message > SHAPE_BYTES ? header->message + SHAPE_BYTES : end;
-}
+static inline text shape_end(text message, text end) { return end - message > SHAPE_BYTES ? message + SHAPE_BYTES : end; }
 
 static inline uint64_t shape_hash(const Header *header, text end) {
     uint64_t hash = mix(1, (uint64_t)header->style << 32 | (uint32_t)header->event);
     text p = header->message, start, stop;
-    for (end = shape_end(header, end); (start = next_variable(p, end, &stop)); p = stop) {
+    for (end = shape_end(p, end); (start = next_variable(p, end, &stop)); p = stop) {
         while (start > p && start[-1] == ' ') start--; /* right-aligned numbers */
         hash = mix_text(hash, p, start);
     }
@@ -316,14 +342,15 @@ static void release(Py_buffer *buffers, int count) {
 }
 
 static PyObject *scan(PyObject *self, PyObject *args) {
-    static const Py_ssize_t widths[] = {8, 4, 8, 4, 8, 4, 4, 8, 4};
-    Py_buffer b[10];
-    if (!PyArg_ParseTuple(args, "y*w*w*w*w*w*w*w*w*w*", b, b + 1, b + 2, b + 3, b + 4, b + 5, b + 6, b + 7, b + 8, b + 9))
+    static const Py_ssize_t widths[] = {8, 4, 8, 4, 8, 4, 4, 8, 4, 8};
+    Py_buffer b[11];
+    if (!PyArg_ParseTuple(args, "y*w*w*w*w*w*w*w*w*w*w*", b, b + 1, b + 2, b + 3, b + 4, b + 5, b + 6, b + 7, b + 8, b + 9,
+                          b + 10))
         return NULL;
     Py_ssize_t room = INT32_MAX;
-    for (int i = 0; i < 9; i++)
+    for (int i = 0; i < 10; i++)
         if (b[i + 1].len / widths[i] < room) room = b[i + 1].len / widths[i];
-    int64_t *offset = b[1].buf, *job = b[5].buf;
+    int64_t *offset = b[1].buf, *job = b[5].buf, *message = b[10].buf;
     int32_t *line = b[2].buf, *pid = b[4].buf, *slot = b[6].buf, *shape = b[7].buf, records = 0, lines = 0;
     double *written = b[3].buf;
     Shapes shapes = {NULL, 0, b[8].buf, b[9].buf, 0};
@@ -332,12 +359,14 @@ static PyObject *scan(PyObject *self, PyObject *args) {
     Py_BEGIN_ALLOW_THREADS
     text start = b[0].buf, end = start + b[0].len, p = start;
     Header open = {0}, next;
+    LastStamp last = {0};
     for (; p < end && !failed; lines++) {
-        if (read_header(p, end, &next)) {
+        if (read_header(p, end, &next, &last)) {
             if (records && (shape[records - 1] = intern(&shapes, shape_hash(&open, p), records - 1)) < 0) failed = 1;
             if (records == room) failed = 1;
             if (failed) break;
             offset[records] = p - start;
+            message[records] = next.message - start;
             line[records] = lines;
             written[records] = next.written;
             pid[records] = next.pid;
@@ -353,25 +382,26 @@ static PyObject *scan(PyObject *self, PyObject *args) {
     free(shapes.slots);
     Py_END_ALLOW_THREADS
 
-    release(b, 10);
+    release(b, 11);
     return failed ? PyErr_NoMemory() : Py_BuildValue("iii", records, lines, shapes.count);
 }
 
 static text until(text p, text end, const char *stops) {
-    while (p < end && *p > ' ' && !strchr(stops, *p)) p++;
+    while (p < end && *p > ' ' && *p != stops[0] && *p != stops[1]) p++;
     return p;
 }
 
 /* The upper half names the socket (address, port, sock=) and the lower half the machine (address, alias=). */
 static int64_t address_key(text p, text end) {
-    text q, port = p;
+    text q, port = p, close;
     if (*p != '<') return (int64_t)(mix_text(1, p, until(p, end, ":,")) >> 1);
-    for (q = p; q < end && *q != '?' && *q != '>' && *q != '\n'; q++)
+    end = address_end(p, end);
+    for (q = p; q < end && *q != '?'; q++)
         if (*q == ':') port = q;
     uint64_t socket = mix_text(1, p, q), machine = mix_text(1, p, port);
-    while (q < end && (*q == '?' || *q == '&')) {
-        text name = ++q;
-        while (q < end && *q != '&' && *q != '>' && *q != '\n') q++;
+    while (q < end) {
+        text name = q + 1;
+        q = (close = memchr(name, '&', (size_t)(end - name))) ? close : end;
         if (word(name, q, "sock=")) socket = mix_text(socket, name, q);
         if (word(name, q, "alias=")) machine = mix_text(machine, name, q);
     }
@@ -389,7 +419,7 @@ static int64_t read_field(text p, text end, int kind) {
     return digits(p, end, 1, 10, &proc) ? job_key(value, proc) : -1;
 }
 
-/* For each record, read the field that lies `delta` bytes from the start of its n-th variable part (-1: the message). */
+/* For each message, read one field. Its plan is (n-th variable part or -1 for the message, bytes from there, kind). */
 static PyObject *extract(PyObject *self, PyObject *args) {
     Py_buffer b[4];
     if (!PyArg_ParseTuple(args, "y*y*y*w*", b, b + 1, b + 2, b + 3)) return NULL;
@@ -406,10 +436,9 @@ static PyObject *extract(PyObject *self, PyObject *args) {
     Py_BEGIN_ALLOW_THREADS
     text start = b[0].buf, end = start + b[0].len;
     for (Py_ssize_t i = 0; i < count; i++, plan += 3) {
-        Header header;
         out[i] = -1;
-        if (offset[i] < 0 || offset[i] >= b[0].len || !read_header(start + offset[i], end, &header)) continue;
-        text at = header.message, stop = at, limit = shape_end(&header, end);
+        if (offset[i] < 0 || offset[i] >= b[0].len) continue;
+        text at = start + offset[i], stop = at, limit = shape_end(at, end);
         for (int32_t passed = 0; at && passed <= plan[0]; passed++) at = next_variable(stop, limit, &stop);
         if (at && plan[1] >= start - at && plan[1] < end - at) out[i] = read_field(at + plan[1], end, plan[2]);
     }

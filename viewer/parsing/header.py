@@ -72,6 +72,11 @@ def read_header(text: bytes, start: int = 0) -> Header | None:
     return Header(written, job, pid, style, event, found["stamp"], zone_s, found.end())
 
 
+def message_start(record: bytes) -> int:
+    found = _HEADER.match(record)
+    return found.end() if found else 0
+
+
 def _stamp(found: re.Match[bytes]) -> tuple[float, int, int | None] | None:
     if epoch := found["epoch"] or found["old_epoch"]:
         return int(epoch) + float(found["epoch_fraction"] or 0), UTC, None

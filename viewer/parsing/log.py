@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from viewer.parsing.header import read_header
+from viewer.parsing.header import message_start, read_header
 from viewer.parsing.records import Column, Facts, Records
 from viewer.parsing.variables import SHAPE_BYTES
 from viewer.parsing.vocabulary import Fact, understand
@@ -33,7 +33,7 @@ class ParsedLog:
         """The record with its header, without the line that closes an event."""
         offsets = self.records.offset
         start = offsets.item(row)
-        following = row + 1 if offsets is self.starts else int(self.starts.searchsorted(start)) + 1
+        following = row + 1 if offsets is self.starts else int(self.starts.searchsorted(offsets[row])) + 1
         stop = self.starts.item(following) if following < len(self.starts) else self.passage.text.size
         text = self.passage.text.read(start, min(stop, start + limit))
         if b"\n..." in text and text[3:5] == b" (":
@@ -42,8 +42,7 @@ class ParsedLog:
 
     def message(self, row: int, limit: int = SHAPE_BYTES) -> bytes:
         text = self.raw(row, limit + 200)
-        header = read_header(text + b" ")
-        return text[header.end :] if header else text
+        return text[message_start(text + b" ") :]
 
     def field(self, row: int, name: str) -> str | None:
         """The text of a field that the columns hold only as a hash."""

@@ -21,7 +21,7 @@ Column = NDArray[Any]
 
 
 def scan(buffer: memoryview, *columns: Column) -> tuple[int, int, int]:
-    offset, line, written, pid, job, slot, shape, hashes, first = columns
+    offset, line, written, pid, job, slot, shape, hashes, first, message = columns
     text, at, lines = bytes(buffer), 0, 0
     found = []
     while at < len(text):
@@ -32,6 +32,7 @@ def scan(buffer: memoryview, *columns: Column) -> tuple[int, int, int]:
     stops = [start for start, _, _ in found[1:]] + [len(text)]
     for row, (start, number, header) in enumerate(found):
         offset[row], line[row], written[row], pid[row], job[row] = start, number, header.written, header.pid, header.job
+        message[row] = header.end
         prefix = _SLOT.match(text, header.end)
         slot[row] = int(prefix[1]) * 100000 + int(prefix[2] or 0) if prefix else -1
         key = hash((header.style, header.event, shape_of(text[header.end : stops[row]]))) & _POSITIVE
@@ -45,13 +46,11 @@ def scan(buffer: memoryview, *columns: Column) -> tuple[int, int, int]:
 def extract(buffer: memoryview, offsets: Column, plans: Column, out: Column) -> None:
     text = bytes(buffer)
     for row, (offset, (number, delta, kind)) in enumerate(zip(offsets.tolist(), plans.tolist(), strict=True)):
-        out[row] = -1
-        if header := read_header(text, offset):
-            parts = variables(text[header.end : header.end + SHAPE_BYTES])
-            if number < 0:
-                out[row] = _field(text, header.end + delta, kind)
-            elif part := next(islice(parts, number, None), None):
-                out[row] = _field(text, header.end + part.start() + delta, kind)
+        if number < 0:
+            out[row] = _field(text, offset + delta, kind)
+        else:
+            part = next(islice(variables(text[offset : offset + SHAPE_BYTES]), number, None), None)
+            out[row] = _field(text, offset + part.start() + delta, kind) if part else -1
 
 
 def _field(text: bytes, at: int, kind: int) -> int:

@@ -16,15 +16,15 @@ def absent(size: int, dtype: Any = np.int32) -> Column:
     return np.broadcast_to(np.array(-1, dtype), size)
 
 
-def is_absent(column: Column) -> bool:
+def is_constant(column: Column) -> bool:
     return len(column) > 0 and column.strides == (0,)
 
 
 def joined(columns: Sequence[Column]) -> Column:
     if len(columns) == 1:
         return columns[0]
-    if all(map(is_absent, columns)):
-        return absent(sum(map(len, columns)), columns[0].dtype)
+    if all(is_constant(column) and column[0] == columns[0][0] for column in columns):
+        return np.broadcast_to(columns[0][0], sum(map(len, columns)))
     return np.concatenate(columns)
 
 

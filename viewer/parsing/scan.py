@@ -1,6 +1,7 @@
 """Turn passages into columns, a block at a time and on all cores."""
 
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ except ImportError:
 
 BLOCK_BYTES = 4 << 20 if COMPILED else 256 << 10
 _SHORTEST_RECORD = 11
-_DTYPES = (np.int64, np.int32, np.float64, np.int32, np.int64, np.int32, np.int32)
+_DTYPES = (np.int64, np.int32, np.float64, np.int32, np.int64, np.int32, np.int32, np.int64, np.int32, np.int64)
 
 
 @dataclass(slots=True)
@@ -38,11 +39,13 @@ class Scanned:
     """The distinct shapes in it."""
 
 
-def scan(texts: Sequence[Snapshot], shapes: Shapes, progress: Progress) -> Iterator[Scanned]:
+def scan_texts(texts: Sequence[Snapshot], shapes: Shapes, progress: Progress) -> Iterator[Scanned]:
     """One result for each text, in order."""
     cuts = [_cuts(text) for text in texts]
     blocks = [(text, *span) for text, bounds in zip(texts, cuts, strict=True) for span in pairwise(bounds)]
     total, done = sum(text.size for text in texts) or 1, 0
+
+    scratch = threading.local()
 
     def work(block: tuple[Snapshot, int, int]) -> Scanned:
         nonlocal done
@@ -50,7 +53,7 @@ def scan(texts: Sequence[Snapshot], shapes: Shapes, progress: Progress) -> Itera
         progress.advance(done / total)
         done += stop - start
         with text.view(start, stop) as view:
-            return _scan_block(view, start, shapes)
+            return _scan_block(view, start, shapes, scratch)
 
     # Threads only pay where the kernel, which runs without the interpreter's lock, has long stretches to read.
     workers = (os.cpu_count() or 1) if COMPILED and total > 256_000 * len(blocks) else 1
@@ -74,58 +77,59 @@ def _cuts(text: Snapshot) -> list[int]:
     return [*cuts, text.size]
 
 
-def _scan_block(view: memoryview, base: int, shapes: Shapes) -> Scanned:
+def _scan_block(view: memoryview, base: int, shapes: Shapes, scratch: threading.local) -> Scanned:
     room = len(view) // _SHORTEST_RECORD + 1
-    columns = [np.empty(room, dtype) for dtype in _DTYPES]
-    hashes, first = np.empty(room, np.int64), np.empty(room, np.int32)
-    count, lines, distinct = kernel.scan(view, *columns, hashes, first)
-    found = Records(*(column[:count] for column in columns))
+    if len(getattr(scratch, "columns", [()])[0]) < room:
+        scratch.columns = [np.empty(room + room // 8, dtype) for dtype in _DTYPES]
+    count, lines, distinct = kernel.scan(view, *scratch.columns)
+    *columns, hashes, first, message = (column[:count] for column in scratch.columns)
+    found = Records(*columns)
     ids = []
     for key, row in zip(hashes[:distinct].tolist(), first[:distinct].tolist(), strict=True):
         if (known := shapes.known(key)) is None:
             start, stop = found.offset[row], found.offset[row + 1] if row + 1 < count else len(view)
             known = shapes.add(key, bytes(view[start : min(stop, start + 2 * SHAPE_BYTES)]))
         ids.append(known)
-    facts = _read_facts(view, found, [shapes.all[known] for known in ids])
+    facts = _read_facts(view, found, message, [shapes.all[known] for known in ids])
 
     def kept(column: Column) -> Column:
         return column.copy() if count and column.max() >= 0 else absent(count, column.dtype)
 
     present = np.array(ids, np.int32)
-    shape = present.take(found.shape)
     parts = (found.line.copy(), found.written.copy(), kept(found.pid), kept(found.job), kept(found.slot))
-    return Scanned(Records(found.offset + base, *parts, shape), facts, lines, present)
+    offset = (found.offset + base).astype(np.uint32 if base + len(view) < 1 << 32 else np.int64)
+    return Scanned(Records(offset, *parts, present.take(found.shape)), facts, lines, present)
 
 
-def _read_facts(view: memoryview, found: Records, shapes: list[Shape]) -> Facts:
+def _read_facts(view: memoryview, found: Records, message: Column, shapes: list[Shape]) -> Facts:
     """Read the fields of the records that state a fact. A job that a message names goes into the records."""
     kinds = np.array([shape.fact for shape in shapes], np.uint8).take(found.shape)
-    rows = np.flatnonzero(kinds)
-    local = found.shape[rows]
+    rows = np.flatnonzero(kinds != 0)
+    local, starts = found.shape.take(rows), message.take(rows)
     plans = np.array([shape.plans for shape in shapes], np.int32).reshape(-1, len(COLUMNS), 3)
     values = {}
-    for number, name in enumerate(COLUMNS):
-        plan = plans[:, number].copy()
-        column = values[name] = np.full(len(rows), NO_NUMBER if name in ("number", "signal") else -1, np.int64)
-        if not (plan[:, 2] >= 0).any():
+    for name, plan in zip(COLUMNS, plans.swapaxes(0, 1), strict=True):
+        unknown = NO_NUMBER if name in ("number", "signal") else -1
+        values[name] = np.broadcast_to(np.array(unknown, np.int32 if name == "pid" else np.int64), len(rows))
+        if not (wanted := plan[:, 2] >= 0).any():
             continue
-        having = np.flatnonzero((plan[:, 2] >= 0).take(local))
-        out = np.empty(len(having), np.int64)
-        kernel.extract(view, found.offset[rows[having]], plan.take(local[having], axis=0), out)
+        having = np.flatnonzero(wanted.take(local))
+        shape, out = local.take(having), np.empty(len(having), np.int64)
+        kernel.extract(view, starts.take(having), plan.take(shape, axis=0), out)
         for constant in np.flatnonzero(plan[:, 0] == CONSTANT).tolist():
-            out[local[having] == constant] = _constant(shapes[constant].example, plan[constant])
-        column[having] = out
-    named = values["job"] >= 0
-    found.job[rows[named]] = values["job"][named]
-    pid = values["pid"].astype(np.int32)
-    return Facts(rows.astype(np.int32), kinds[rows], pid, values["number"], values["signal"], values["address"])
+            out[shape == constant] = _constant(shapes[constant].example, plan[constant])
+        if name == "job":
+            found.job[rows.take(having)[out >= 0]] = out[out >= 0]
+        else:
+            values[name] = values[name].copy()
+            values[name][having] = out
+    return Facts(rows.astype(np.int32), kinds.take(rows), *(values[name] for name in COLUMNS[1:]))
 
 
 def _constant(example: bytes, plan: Column) -> int:
     """A field with no digit in it is the same in every message of its shape."""
     out = np.empty(1, np.int64)
-    record = memoryview(b"1/1 0:00:00 =" + example[plan[1] :])
-    kernel.extract(record, np.zeros(1, np.int64), np.array([[-1, 1, plan[2]]], np.int32), out)
+    kernel.extract(memoryview(example), np.zeros(1, np.int64), np.array([[-1, *plan[1:]]], np.int32), out)
     return int(out[0])
 
 

@@ -170,7 +170,8 @@ _BY_WRITER = {
         (Fact.RECONNECTED, r"Accepted request to reconnect"),
         (
             Fact.RESULT_UNDELIVERED,
-            r"Failed to send job exit status|JIC::transferOutput\(\) failed|JICShadow::notifyJobTermination\(\): Sending mock",
+            r"Failed to send job exit status|JIC::transferOutput\(\) failed"
+            r"|JICShadow::notifyJobTermination\(\): Sending mock",
         ),
     ],
     "other": [(Fact.MENTION, r"\[\d+\] \({JOB}\) ")],  # the gridmanager
@@ -256,12 +257,15 @@ _SIGNATURES = {
     r"|SetEffectiveOwner security|job_transforms for|DoDownload: SCHEDD|Failed to send REQUEST_CLAIM|match \(",
     "startd": r"(?:slot|vm)\d\S*: |State change: |Changing (?:state|activity)|Received match |Remote owner is",
     "starter": r"Submitting machine is|IWD: |About to exec|Renice expr|(?:Output|Error) file: |Running job as user"
-    r"|Done setting resource limits|All jobs have exited|Failed to start job|DoUpload: [^\n]*STARTER at|JIC|Create_Process\(",
-    "master": r"Started DaemonCore process|The [A-Z_]+ \(pid \d+\) |restarting \S+ in \d+ seconds|Preen pid|Sent SIG\w+ to",
+    r"|Done setting resource limits|All jobs have exited|Failed to start job"
+    r"|DoUpload: [^\n]*STARTER at|JIC|Create_Process\(",
+    "master": r"Started DaemonCore process|The [A-Z_]+ \(pid \d+\) |restarting \S+ in \d+ seconds"
+    r"|Preen pid|Sent SIG\w+ to",
     "negotiator": r"-+ (?:Started|Finished) Negotiation Cycle|Phase \d|Negotiating with \S+ at|Got NO_MORE_JOBS",
     "other": r"\[\d+\] (?:GAHP|\*\*|Found job|DaemonCore|resource |Received (?:ADD|REMOVE)_JOBS|gahp )",
     "collector": r"Housekeeper:|Got QUERY_\w+_ADS|\w+Ad\s*: Inserting|Query info: matched",
-    "dagman": r"Submitting (?:HT)?(?:Condor )?[Nn]ode|DAG status:|Number of idle job procs|DAGMAN_\w+ setting|Node\(|Of \d+ nodes",
+    "dagman": r"Submitting (?:HT)?(?:Condor )?[Nn]ode|DAG status:|Number of idle job procs"
+    r"|DAGMAN_\w+ setting|Node\(|Of \d+ nodes",
 }
 _BANNER_NAME = re.compile(rb"\*+ \S+ \((?:CONDOR|condor)_(\w+)\) (?:STARTING UP|(?:pid \d+ )?EXITING)")
 WRITERS = ("schedd", "shadow", "dagman", "startd", "starter", "master", "negotiator", "collector")

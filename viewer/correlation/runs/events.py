@@ -94,4 +94,4 @@ def _replayed(stream: Stream, kinds: Column) -> Column:
     position = np.arange(len(rows)) - telling
     # Within a job, an event is new if no earlier telling got as far.
     reach = position + np.cumsum(first) * (len(rows) + 1)
-    return rows[reach <= previous(np.maximum.accumulate(reach), -1)]
+    return np.asarray(rows[reach <= previous(np.maximum.accumulate(reach), -1)])

@@ -58,7 +58,7 @@ def _starts(rows: Column, kind: Column, job: Column, kinds: Column) -> Column:
     opens = steps_back | (before == Fact.EXITING)
     opens |= job_changes(job, opens)
     starts = rows - ((kind == Fact.BANNER) & (rows > 0) & (kinds[rows - 1] == Fact.STARS))
-    return starts[opens & (np.arange(len(rows)) > 0)]
+    return np.asarray(starts[opens & (np.arange(len(rows)) > 0)])
 
 
 def _with_lead_in(starts: Column, pid: Column) -> Column:
@@ -75,8 +75,9 @@ def _with_lead_in(starts: Column, pid: Column) -> Column:
 def _interleaved(stream: Stream) -> Column | None:
     """Whose each line is, where starters write to one file at the same time; None where they take turns."""
     facts = stream.facts
-    rows = facts.row[among(facts.kind, Fact.BANNER, Fact.JOB_NAMED, Fact.PROGRAM_ENDED, Fact.EXITING)]
-    pid, banner = stream.pid[rows], np.isin(rows, facts.row[facts.kind == Fact.BANNER], assume_unique=True)
+    telling = np.flatnonzero(among(facts.kind, Fact.BANNER, Fact.JOB_NAMED, Fact.PROGRAM_ENDED, Fact.EXITING))
+    rows = facts.row[telling]
+    pid, banner = stream.pid[rows], facts.kind[telling] == Fact.BANNER
     if not len(rows) or pid.min() < 0 or not (changes(pid) & ~banner)[1:].any():
         return None
     # A forked child has a pid of its own, and is taken for the starter that wrote last.

@@ -10,7 +10,7 @@ from viewer.parsing.records import Column
 
 HOUR = 3600
 _LEAST_S = 10  # processes that share a file write a few seconds out of order
-_STRAY_S = 300
+_STRAY_S, _NEIGHBOURS_S = 300, 60
 _MOST_FOLDS = 50
 
 
@@ -19,11 +19,14 @@ class Jump(NamedTuple):
     row: int
     before: float
     after: float
+    believed: bool
+    """It proves by itself that the clock was set back."""
 
 
 def back_jumps(time: Column) -> Column:
     """The rows whose stamp is clearly earlier than the one before."""
-    return np.flatnonzero(time[1:] < time[:-1] - _LEAST_S) + 1
+    rows = np.flatnonzero(time[1:] < time[:-1]) + 1
+    return rows[time[rows] < time[rows - 1] - _LEAST_S]
 
 
 def without_stray_stamps(time: Column) -> Column:
@@ -34,17 +37,17 @@ def without_stray_stamps(time: Column) -> Column:
     time = time.copy()
     for row in jumps[:1000].tolist():
         small = time[row - 1] - time[row] <= _STRAY_S
-        if row + 1 < len(time) and -_LEAST_S <= time[row + 1] - time[row - 1] <= (np.inf if small else _LEAST_S):
+        if row + 1 < len(time) and -_LEAST_S <= time[row + 1] - time[row - 1] <= (_NEIGHBOURS_S if small else _LEAST_S):
             time[row] = time[row + 1]
-        elif row > 1 and -_LEAST_S <= time[row] - time[row - 2] <= (_STRAY_S if small else _LEAST_S):
+        elif row > 1 and -_LEAST_S <= time[row] - time[row - 2] <= (_NEIGHBOURS_S if small else _LEAST_S):
             time[row - 1] = time[row]
     return time
 
 
 def unfold(host: Machine, logs: Sequence[HostLog]) -> None:
     jumps = [jump for log in logs for jump in _jumps(log)]
-    while jumps and len(host.folds) < _MOST_FOLDS:
-        first = min(jumps, key=lambda jump: jump.before)
+    while any(jump.believed for jump in jumps) and len(host.folds) < _MOST_FOLDS:
+        first = min((jump for jump in jumps if jump.believed), key=lambda jump: jump.before)
         same = {jump.log: jump for jump in reversed(jumps) if jump.after < first.before and jump.before > first.after}
         low, high = min(j.after for j in same.values()), max(j.before for j in same.values())
         added = high - low + 1
@@ -69,12 +72,13 @@ def _is_repeated_hour(before: float, after: float) -> bool:
 
 
 def _jumps(log: HostLog) -> list[Jump]:
-    jumps = [Jump(log, row, log.time[row - 1], log.time[row]) for row in back_jumps(log.time)[:200].tolist()]
-    # Pasted excerpts come in any order, and events can be written late: there only the repeated hour is believed.
-    in_order = log.parsed.passage.origin is None and log.kind not in ("events", "history", "unknown", "other")
-    if log.kind == "history" or len(jumps) > _MOST_FOLDS:
+    rows = back_jumps(log.time)
+    if log.kind == "history" or len(rows) > _MOST_FOLDS:
         return []
-    return [jump for jump in jumps if in_order or _is_repeated_hour(jump.before, jump.after)]
+    # Pasted excerpts come in any order, and event logs get concatenated: there only the repeated hour is believed.
+    in_order = log.parsed.passage.origin is None and log.kind not in ("events", "unknown", "other")
+    times = zip(rows.tolist(), log.time[rows - 1].tolist(), log.time[rows].tolist(), strict=True)
+    return [Jump(log, row, before, after, in_order or _is_repeated_hour(before, after)) for row, before, after in times]
 
 
 def _split(time: Column, low: float, high: float, witness: Jump) -> int:

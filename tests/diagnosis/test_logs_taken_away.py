@@ -1,0 +1,45 @@
+"""With fewer logs the answer may get less sure, but not confidently wrong."""
+
+import json
+import re
+
+import pytest
+
+from viewer.case import NoLogsError, Options, build_case
+from viewer.sources import read_sources
+
+VIEWS = [
+    "job.log",
+    "ShadowLog",
+    "SchedLog",
+    "^exec",
+    "StarterLog",
+    "StartLog",
+    "^submit",
+    "job.log|StarterLog",
+    "history",
+]
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_the_lab(corpus, view):
+    checked = 0
+    for path in sorted((corpus / "lab").glob("*/truth.json")):
+        truth = json.loads(path.read_text(encoding="utf-8"))["jobs"]
+        files = [p for p in path.parent.glob("*/*") if re.search(view, p.relative_to(path.parent).as_posix())]
+        try:
+            case = build_case(read_sources(files), Options(rule_folders=()))
+        except NoLogsError:
+            continue
+        for job in case.jobs:
+            attempts = truth[job.id]["attempts"]
+            right = {cause for attempt in attempts for cause in (attempt["cause"], *attempt.get("also_right", ()))} - {
+                None
+            }
+            causes = [attempt.cause for attempt in job.attempts if attempt.cause]
+            where = f"{path.parent.name} {job.id}"
+            assert len(job.attempts) <= max(len(attempts), 1), where
+            assert right or not causes, where
+            assert {cause.rule for cause in causes if cause.confidence == "certain"} <= right, where
+            checked += len(job.attempts)
+    assert checked > 20

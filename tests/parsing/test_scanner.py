@@ -1,0 +1,162 @@
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from viewer.parsing import plain_scanner, scan
+from viewer.parsing.header import job_id
+from viewer.parsing.records import NO_NUMBER
+from viewer.parsing.shapes import Shapes
+from viewer.parsing.vocabulary import Fact
+from viewer.progress import Progress
+from viewer.resources import resource
+from viewer.sources.snapshot import Snapshot
+
+COMPILED = scan.kernel
+needs_compiler = pytest.mark.skipif(not scan.COMPILED, reason="the C kernel is not built")
+
+
+@pytest.fixture(params=["installed", "plain"])
+def kernel(request, monkeypatch):
+    if request.param == "plain":
+        monkeypatch.setattr(scan, "kernel", plain_scanner)
+
+
+def scanned(text):
+    shapes = Shapes()
+    (found,) = scan.scan_texts([Snapshot(text)], shapes, Progress())
+    return found, shapes.all
+
+
+def described(text):
+    """Hashes differ between kernels, so they are given as which rows share one."""
+    found, shapes = scanned(text)
+
+    def pattern(column):
+        first = {}
+        return [first.setdefault(value, len(first)) for value in column.tolist()]
+
+    facts = found.facts
+    owner = np.array(
+        [b" for " in shapes[s].example or b"Owner" in shapes[s].example for s in found.records.shape[facts.row]], bool
+    )
+    owner |= np.isin(facts.kind, (Fact.MATCHED, Fact.REJECTED))
+    plain = [*found.records.columns()[:-1], facts.row, facts.kind, facts.pid, facts.signal, facts.number[~owner]]
+    hashed = [found.records.shape, facts.number, facts.address >> 32, facts.address & 0xFFFFFFFF]
+    return found.lines, [column.tolist() for column in plain], [pattern(column) for column in hashed]
+
+
+def both_kernels(text):
+    try:
+        scan.kernel = plain_scanner
+        plain = described(text)
+    finally:
+        scan.kernel = COMPILED
+    return plain, described(text)
+
+
+@pytest.mark.parametrize(
+    ("line", "when", "pid", "job", "message"),
+    [
+        ("4/12 09:18:03 text", "2000-04-12 09:18:03", -1, None, "text"),
+        ("05/10/10 15:35:35.25 (pid:1844) text", "2010-05-10 15:35:35.25", 1844, None, "text"),
+        ("12/31/1999 23:59:59  (fd:5) (pid:7) (tid:2) (D_ALWAYS:2) x", "1999-12-31 23:59:59", 7, None, "x"),
+        ("2024-02-29T01:02:03-0600 (248.0) (2088): text", "2024-02-29 01:02:03", 2088, "248.0", "text"),
+        ("2024-05-10 15:35:35(pid:9) (7.6) (1655):text", "2024-05-10 15:35:35", 1655, "7.6", "text"),
+        ("(1273527179) (?.?) (2088>2101): text", "2010-05-10 21:32:59", 2088, None, "text"),
+        ("1273527179.5 (3.1)  text", "2010-05-10 21:32:59.5", -1, "3.1", "text"),
+        ("008 (002.010.000) 02/14 15:20:50 text", "2000-02-14 15:20:50", -1, "2.10", "text"),
+        ("008 (-01.-01.-01) 2024-02-14 15:20:50Z text", "2024-02-14 15:20:50", -1, None, "text"),
+        ("5/10 15:35:35 (errno 2) text", "2000-05-10 15:35:35", -1, None, "(errno 2) text"),
+    ],
+)
+def test_header(kernel, line, when, pid, job, message):
+    found, shapes = scanned(line.encode())
+    records = found.records
+    assert records.written.tolist() == [datetime.fromisoformat(when).replace(tzinfo=UTC).timestamp()]
+    assert (records.pid[0], job_id(records.job[0]) if records.job[0] >= 0 else None) == (pid, job)
+    assert shapes[0].example.decode() == message
+
+
+@pytest.mark.parametrize(
+    "line", ["13/40 09:18:03 x", "4/12 25:00:00 x", "12345678901 x", " 4/12 09:18:03 x", "1 + 1", ""]
+)
+def test_not_a_header(kernel, line):
+    assert len(scanned(line.encode())[0].records) == 0
+
+
+def test_messages_that_differ_in_numbers_share_a_shape_and_keep_their_values(kernel):
+    found, shapes = scanned(
+        b"1/2 03:04:05 Process exited, pid=7, status=0\n1/2 03:04:05 Process exited, pid=81234, status=255\n"
+        b"1/2 03:04:05 Process exited, pid=7, status=-1073741515\n1/2 03:04:05 Process exited, pid=7, signal=11\n"
+    )
+    assert len(shapes) == 3
+    assert found.facts.number.tolist() == [0, 255, -1073741515, NO_NUMBER]
+    assert found.facts.signal.tolist() == [NO_NUMBER] * 3 + [11]
+
+
+def test_an_address_is_its_socket_whatever_else_it_lists(kernel):
+    addresses = ["<192.0.2.1:9618?addrs=a&sock=s_1>", "<192.0.2.1:9618?sock=s_1&noUDP>", "<192.0.2.1:9618?sock=s_2>"]
+    found, _ = scanned("".join(f"1/2 03:04:05 Communicating with shadow {a}\n" for a in addresses).encode())
+    first, same, other = found.facts.address.tolist()
+    assert first == same
+    assert first >> 32 != other >> 32
+    assert first & 0xFFFFFFFF == other & 0xFFFFFFFF
+
+
+def test_blocks_give_the_same_records_as_one_piece(monkeypatch):
+    text = b"".join(path.read_bytes() for path in sorted(resource("example").rglob("*")) if path.is_file())
+    whole = described(text)
+    monkeypatch.setattr(scan, "BLOCK_BYTES", 3000)
+    assert len(scan._cuts(Snapshot(text))) > 10
+    assert described(text) == whole
+
+
+@needs_compiler
+def test_the_kernels_agree_on_real_logs():
+    for path in resource("example").rglob("*"):
+        if path.is_file():
+            plain, compiled = both_kernels(path.read_bytes())
+            assert plain == compiled, path.name
+
+
+PIECES = st.sampled_from(
+    [
+        *(
+            "\n",
+            "\n",
+            "\n",
+            "\r\n",
+            " ",
+            " ",
+            "(",
+            ")",
+            ":",
+            ".",
+            "-",
+            "Z",
+            "+01:00",
+            "7",
+            "12",
+            "0",
+            "\t",
+            "é",
+            "<",
+            ">",
+        ),
+        *("\n1/2 03:04:05", "\n01/02/24 03:04:05", "\n01/02/24 03:04:05 ", "\n2024-01-02T03:04:05", "\n1273527179 "),
+        *("\n005 (012.003.000) 01/02 03:04:05 ", "(pid:31) ", "(D_ERROR) ", "(4.5) ", "(66): ", "slot1_2: ", "abc"),
+        *("(return value 3)", "Job 1.2 terminated: exited with status ", "<192.0.2.1:9618?sock=a_1&alias=b>"),
+        *("Communicating with shadow ", "** PID = "),
+    ]
+)
+
+
+@needs_compiler
+@settings(max_examples=300)
+@given(st.lists(PIECES, max_size=40))
+def test_the_kernels_agree_on_anything(pieces):
+    plain, compiled = both_kernels("".join(pieces).encode())
+    assert plain == compiled

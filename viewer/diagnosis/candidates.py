@@ -1,0 +1,71 @@
+"""The matches that are worth trying on a story, the deepest first."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from viewer.diagnosis.clues import Clues
+from viewer.diagnosis.matching import fits_values, holds
+from viewer.diagnosis.patterns import Pattern
+from viewer.diagnosis.rules import CONFIDENCES, Match, Rule
+from viewer.diagnosis.story import Scope, Story
+
+_FEW_LINES = 20
+
+# A match, and the patterns and shapes by which it could hold; None where it needs no line of the story's own.
+Plan = tuple[Match, list[tuple[Pattern, int]] | None]
+
+
+class Candidates:
+    def __init__(self, clues: Clues, rules: list[Rule], scope: Scope) -> None:
+        self._clues = clues
+        matches = [match for rule in rules if scope in rule.scopes for match in rule.matches]
+        self._matches = sorted(matches, key=lambda m: (-m.depth, CONFIDENCES.index(m.confidence), m.rule, m.position))
+        self._always: set[int] = set()
+        self._by_pattern: dict[Pattern, list[int]] = defaultdict(list)
+        for rank, match in enumerate(self._matches):
+            if match.patterns and not (match.around and scope != "host"):
+                for pattern in match.patterns:
+                    self._by_pattern[pattern].append(rank)
+            elif not match.patterns or any(pattern in clues.shapes_of for pattern in match.patterns):
+                self._always.add(rank)
+        self._plans: dict[tuple[str, frozenset[int]], list[Plan]] = {}
+
+    def of(self, story: Story) -> Iterator[Match]:
+        """Leaves out, cheaply, the matches for which the story has no line."""
+        for match, ways in self._plan(story):
+            if ways is None or _has_line(story, match, ways):
+                yield match
+
+    def first(self, story: Story) -> Match | None:
+        return next((match for match in self.of(story) if holds(match, story, every_line=False)), None)
+
+    def _plan(self, story: Story) -> list[Plan]:
+        """Stories that went alike have the same shapes, and share one plan."""
+        key = story.outcome, frozenset(story.by_shape)
+        if key not in self._plans:
+            ways: dict[int, list[tuple[Pattern, int]]] = defaultdict(list)
+            present = [(pattern, shape) for shape in story.by_shape for pattern in self._clues.patterns_of[shape]]
+            for pattern, shape in present:
+                for rank in self._by_pattern.get(pattern, ()):
+                    ways[rank].append((pattern, shape))
+            patterns = {pattern for pattern, _ in present}
+            self._plans[key] = [
+                (match, ways.get(rank))
+                for rank in sorted(self._always.union(ways))
+                if not (match := self._matches[rank]).tests.outcomes or story.outcome in match.tests.outcomes
+                if not match.along_with or patterns.intersection(match.along_with)
+            ]
+        return self._plans[key]
+
+
+def _has_line(story: Story, match: Match, ways: list[tuple[Pattern, int]]) -> bool:
+    filtered = (match.tests.only or match.tests.excepted) and not match.along_with
+    for pattern, shape in ways:
+        spots = story.by_shape[shape]
+        if len(spots) > _FEW_LINES:
+            return True
+        for spot in spots:
+            found = pattern.regex.search(story.message(spot))
+            if found and (not filtered or fits_values(match.tests, pattern.values(found))):
+                return True
+    return False
