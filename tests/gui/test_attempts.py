@@ -5,6 +5,7 @@ from tests.gui.user import job_log
 from viewer.gui.attempts.compare_dialog import CompareDialog
 from viewer.gui.attempts.comparison import compare, first_difference, masked
 from viewer.gui.attempts.runs import run_starts
+from viewer.resources import resource
 
 
 def test_three_or_more_alike_make_a_run():
@@ -67,6 +68,17 @@ def test_compare_finds_the_first_real_difference(user):
     dialog.numbers[1].setValue(2)
     user.wait()
     assert "no real difference" in dialog.verdict.text()
+
+
+def test_a_comparison_still_leads_to_its_lines_after_a_log_is_added(user):
+    user.drop(resource("example", "submit"))
+    user.press("Ctrl+D")
+    dialog = user.dialog(CompareDialog)
+    user.drop(resource("example", "exec1"))
+    pair = next(pair for pair in dialog.pairs if pair.kind == "different" and pair.right_line)
+    dialog.table.cellActivated.emit(dialog.pairs.index(pair), 2)
+    assert user.selection.line.text == pair.right_line.text
+    assert user.selection.line.log in user.document.case.logs
 
 
 def test_chatter_and_harmless_lines_are_no_real_difference(example):

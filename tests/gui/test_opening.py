@@ -46,6 +46,21 @@ def test_a_drop_is_never_a_move(user):
     assert user.drop(EXAMPLE / "submit").dropAction() == Qt.DropAction.CopyAction
 
 
+def test_every_pane_takes_a_drop(user):
+    user.drop(text=job_log(["held"]))
+    panes = [
+        user.overview,
+        user.timeline,
+        user.logs.view,
+        user.logs.finder.box,
+        user.explanation.page,
+        user.explanation.notes,
+    ]
+    for cluster, pane in enumerate(panes, 10):
+        user.drop(text=job_log(["held"], cluster=cluster), on=pane)
+        assert f"{cluster}.0" in user.listed_jobs, pane
+
+
 def test_drops_add_up_even_while_loading(user):
     user.drop(EXAMPLE / "submit", wait=False)
     user.drop(EXAMPLE / "exec1", wait=False)

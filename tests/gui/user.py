@@ -97,17 +97,16 @@ class User:
         self.qtbot.waitUntil(lambda: not any(worker.busy for worker in workers()), timeout=PATIENCE_MS)
         QApplication.processEvents()
 
-    def drop(self, *paths, text=None, wait=True):
+    def drop(self, *paths, text=None, wait=True, on=None):
         content, both = QMimeData(), Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
         if text is None:
             content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         else:
             content.setText(text)
+        point = on.mapTo(self.window, on.rect().center()) if on else QPoint(600, 600)
         # Sent to the native window, so that Qt finds the widget that takes it, as in a real drop.
-        QApplication.sendEvent(
-            self.window.windowHandle(), QDragEnterEvent(QPoint(600, 600), both, content, LEFT, PLAIN)
-        )
-        drop = QDropEvent(QPointF(600, 600), both, content, LEFT, PLAIN)
+        QApplication.sendEvent(self.window.windowHandle(), QDragEnterEvent(point, both, content, LEFT, PLAIN))
+        drop = QDropEvent(QPointF(point), both, content, LEFT, PLAIN)
         QApplication.sendEvent(self.window.windowHandle(), drop)
         if wait:
             self.wait()

@@ -87,7 +87,13 @@ class Selection(QObject):
 
     def pick_line(self, line: Line, *, leave_pool: bool = False) -> None:
         """The job and the attempt follow the line, unless it is among those of the attempt that is shown."""
+        from viewer.gui.logs.locate import same_line
+
         assert self.case
+        if line.log.case is not self.case:  # From a dialog that was opened before the case last changed.
+            if newer := same_line(self.case, line):
+                self.pick_line(newer, leave_pool=leave_pool)
+            return
         job, attempt = self.job, self.attempt
         if attempt is None or attempt.lines.position(line) is None:
             owner = self.case.attempt_of(line)

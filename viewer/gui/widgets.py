@@ -101,6 +101,7 @@ def tool_for(action: QAction, *, text: str = "", picture: str = "") -> QToolButt
 def search_box(hint: str) -> QLineEdit:
     made = QLineEdit(placeholderText=hint, clearButtonEnabled=True)
     made.setAccessibleName(hint)
+    made.setAcceptDrops(False)  # A log dropped here is meant for the window.
     made.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
     return made
 

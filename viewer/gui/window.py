@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
         from viewer.gui.sharing import Sharing
         from viewer.gui.workspace import Workspace
 
-        workspace = Workspace(self.document, self.selection, self.commands, self.banner, self.settings)
+        workspace = Workspace(self.document, self.selection, self.commands, self.banner, self.settings, self._pages)
         self._pages.addWidget(workspace)
         self.commands.bind(Sharing(self, self.selection, workspace, self.settings, self.banner).handlers())
         self.appearance.changed.connect(workspace.restyle)

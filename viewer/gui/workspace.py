@@ -36,9 +36,15 @@ _NARROWEST = 830
 
 class Workspace(QWidget):
     def __init__(
-        self, document: Document, selection: Selection, actions: Actions, banner: MessageBanner, settings: Settings
+        self,
+        document: Document,
+        selection: Selection,
+        actions: Actions,
+        banner: MessageBanner,
+        settings: Settings,
+        parent: QWidget,
     ) -> None:
-        super().__init__()
+        super().__init__(parent)
         self._document, self._selection, self._actions = document, selection, actions
         self._banner, self._settings = banner, settings
         self._copier = Worker(self)
@@ -50,13 +56,7 @@ class Workspace(QWidget):
         self.explanation = Explanation(selection, document)
         self._chart = Card("Timeline")
         self._chart.setLayout(column(self.heading, self.timeline, grow=self.timeline, margins=(1, 0, 1, 6), spacing=0))
-        self._splitters: dict[str, QSplitter] = {}
-        self._lists = self._split("lists", Qt.Orientation.Vertical, (self.overview, 410, 1), (self.files, 258, 0))
-        middle = self._split("middle", Qt.Orientation.Vertical, (self._chart, 450, 1), (self.logs, 380, 1))
-        across = self._split(
-            "across", Qt.Orientation.Horizontal, (self._lists, 255, 0), (middle, 760, 2), (self.explanation, 335, 1)
-        )
-        self.setLayout(column(across, margins=(6,)))
+        self._lay_out()
         self.explanation.setMinimumWidth(250)
         self.overview.setMinimumHeight(215)
         self.setMinimumWidth(_NARROWEST)
@@ -65,14 +65,26 @@ class Workspace(QWidget):
         actions.bind(self._handlers())
         self._connect()
 
-    def _split(self, name: str, way: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
-        self._splitters[name] = splitter = QSplitter(way, childrenCollapsible=False, handleWidth=6)
-        for place, (pane, _, stretch) in enumerate(parts):
+    def _lay_out(self) -> None:
+        # From the outside in: each time that a widget gets a new ancestor, Qt styles all that is inside it again.
+        across = QSplitter(Qt.Orientation.Horizontal)
+        self.setLayout(column(across, margins=(6,)))
+        self._lists, middle = (QSplitter(Qt.Orientation.Vertical, across) for _ in range(2))
+        self._splitters = {"across": across, "lists": self._lists, "middle": middle}
+        self._fill("across", (self._lists, 255, 0), (middle, 760, 2), (self.explanation, 335, 1))
+        self._fill("lists", (self.overview, 410, 1), (self.files, 258, 0))
+        self._fill("middle", (self._chart, 450, 1), (self.logs, 380, 1))
+
+    def _fill(self, name: str, *panes: tuple[QWidget, int, int]) -> None:
+        """Each pane with its first size and its share of further room."""
+        splitter = self._splitters[name]
+        splitter.setChildrenCollapsible(False)
+        splitter.setHandleWidth(6)
+        for place, (pane, _, stretch) in enumerate(panes):
             splitter.addWidget(pane)
             splitter.setStretchFactor(place, stretch)
         if not splitter.restoreState(QByteArray.fromBase64(self._settings.layout.get(name, "").encode())):
-            splitter.setSizes([size for _, size, _ in parts])
-        return splitter
+            splitter.setSizes([size for _, size, _ in panes])
 
     def _handlers(self) -> Handlers:
         selection, logs, timeline = self._selection, self.logs, self.timeline

@@ -107,13 +107,14 @@ def _matches_among(lines: Lines, request: Request, progress: Progress) -> Iterat
 def _listing(
     request: Request, lines: Lines, matching: Flags | None, progress: Progress, complete: bool = True
 ) -> Listing:
-    levels = lines.levels()
+    shapes = lines.shapes()
+    levels = request.case.levels.take(shapes)
     marked = _flags(lines, request.marked)
     progress.check()
     starts = np.ones(len(lines), bool)
     # Hits that were asked for are all shown.
     if request.fold and not (request.only_matches and matching is not None):
-        starts = entry_starts(lines.log, lines.shapes(), levels, marked if matching is None else marked | matching)
+        starts = entry_starts(lines.log, shapes, levels, marked if matching is None else marked | matching)
         if request.unfolded:
             entry = np.cumsum(starts, dtype=np.int32)
             starts |= np.isin(entry, entry[_flags(lines, request.unfolded)])
