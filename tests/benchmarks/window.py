@@ -4,7 +4,8 @@
     python tests/benchmarks/window.py --attempts N  one job with N attempts
 
 It uses the real display if there is one (run it under xvfb-run on a server). Every time includes painting. "Longest
-pause" is the longest that a 1 ms timer was kept waiting.
+pause" is the longest that a 1 ms timer was kept waiting. "Own CPU" is what the window's thread used, in its longest
+stretch or in a mean repeat: on a busy machine it tells the program's share from the scheduler's.
 """
 
 import os
@@ -39,10 +40,9 @@ cli.main([])
 """
 
 
-def report(what, seconds, pause=None):
-    print(
-        f"{what:52}{seconds * 1000:8.0f} ms" + (f"   longest pause {pause * 1000:4.0f} ms" if pause else ""), flush=True
-    )
+def report(what, seconds, pause=None, own=None):
+    figures = [("", seconds), ("longest pause", pause), ("own CPU", own)]
+    print(f"{what:50}", *(f"{name} {value * 1000:6.0f} ms  " for name, value in figures if value), flush=True)
 
 
 def launch():
@@ -54,10 +54,11 @@ def launch():
 
 def wait(what, act, done):
     loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    ticks = [time.perf_counter()]
+    ticks, own = [time.perf_counter()], [time.thread_time()]
 
     def tick():
         ticks.append(time.perf_counter())
+        own.append(time.thread_time())
         if done():
             loop.quit()
 
@@ -68,17 +69,18 @@ def wait(what, act, done):
     timer.stop()
     QApplication.processEvents()
     ticks.append(time.perf_counter())
-    report(what, ticks[-1] - ticks[0], max(later - earlier for earlier, later in pairwise(ticks)))
+    own.append(time.thread_time())
+    report(what, ticks[-1] - ticks[0], *(max(b - a for a, b in pairwise(each)) for each in (ticks, own)))
 
 
 def repeat(what, act):
-    times = []
+    times, own = [], time.thread_time()
     for _ in range(PICKS):
         began = time.perf_counter()
         act()
         QApplication.processEvents()
         times.append(time.perf_counter() - began)
-    report(f"{what}: median of {PICKS}", statistics.median(times), max(times))
+    report(f"{what}: median of {PICKS}", statistics.median(times), max(times), (time.thread_time() - own) / PICKS)
 
 
 def measure(folder):

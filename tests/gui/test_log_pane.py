@@ -51,11 +51,25 @@ def test_one_selection(example):
     example.click(view.viewport(), box.topLeft() + QPointF(40, 8))
     assert example.selection.line == example.timeline.canvas.line == cell.line
 
+    example.click_words(page, finding.title)
     example.timeline.setFocus()
     example.press("Left")
-    (marker,) = [each for each in example.selection.markers if each.line == current_line(example)][:1]
-    tinted = [table for table in page.document().rootFrame().childFrames() if table.format().background().isOpaque()]
-    assert len(tinted) == (marker.finding is not None)
+    cause = example.selection.attempt.cause
+    assert current_line(example) == cause.evidence[0]
+    (tinted,) = [
+        table for table in page.document().rootFrame().childFrames() if table.format().background().style().value
+    ]
+    assert tinted.firstPosition() <= page.document().find(cause.title).position() <= tinted.lastPosition()
+
+
+def test_the_first_view_has_both_sides_next_to_the_cause(example):
+    view = example.logs.view
+    tops = {
+        cell.line.log.side: box.top()
+        for entry, box, cell in view.visible_cells()
+        if view.listing.rows.row_of[entry] == view.listing.rows.row_of[view.current]
+    }
+    assert tops["submit"] == tops["execute"]
 
 
 def test_a_line_outside_the_attempt_widens_the_pane(example):

@@ -154,7 +154,7 @@ class _Reader:
         self._done = 0
 
     def case(self, index: Any) -> SavedCase:
-        self._progress.stage("Opening the case", 0.0, 0.3)
+        self._progress.stage("Opening the case", 0.0, 0.2)
         options = index["options"]
         return SavedCase(
             sources=tuple(self._source(entry) for entry in index["sources"]),

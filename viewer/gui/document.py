@@ -181,6 +181,8 @@ def _load(change: Change, earlier: Case | None, progress: Progress) -> Loaded:
     saved = casefile.load(change.case_file, progress) if change.case_file else None
     base = saved or earlier
     sources = change.followed or (base.sources if base else ())
+    if change.inputs:
+        progress.stage("Reading the files", 0.0, 0.2)
     added = read_sources(change.inputs, progress, [source.name for source in sources]) if change.inputs else []
     case = build_case([*sources, *added], change.options or (base.options if base else None), progress)
     _prepare_first_view(case)

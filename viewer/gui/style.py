@@ -1,7 +1,7 @@
 """Dresses the application in a theme: palette, style sheet and font."""
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QFont, QGuiApplication, QIcon, QPalette
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
 from viewer.gui.theme import DARK, LIGHT, SANS, Theme, current_theme, load_fonts
@@ -19,6 +19,17 @@ def theme() -> Theme:
 def icon(name: str) -> QIcon:
     """Drawn in a grey that is legible in both themes."""
     return QIcon(str(resource("icons", f"{name}.svg")))
+
+
+def button_icon(name: str) -> QIcon:
+    """Qt makes a disabled icon lighter, which on a dark button is louder. This one fades instead."""
+    made = icon(name)
+    faded = made.pixmap(QSize(17, 17), 3.0).copy()
+    with QPainter(faded) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+        painter.fillRect(faded.rect(), QColor(0, 0, 0, 100))
+    made.addPixmap(faded, QIcon.Mode.Disabled)
+    return made
 
 
 def scaled(font: QFont, factor: float = 1.0, *, bold: bool = False) -> QFont:

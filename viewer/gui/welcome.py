@@ -31,7 +31,8 @@ class Welcome(QWidget):
         super().__init__()
         logo = QLabel()
         logo.setPixmap(icon("app").pixmap(72, 72))
-        self.heading = label("Open HTCondor logs" if elevated else "Drop HTCondor logs here", size=1.9, bold=True)
+        self._invitation = "Open HTCondor logs" if elevated else "Drop HTCondor logs here"
+        self.heading = label(self._invitation, size=1.9, bold=True)
         what = label(
             "Job logs, SchedLog and ShadowLog from the submit host; StartLog and StarterLog from where the job ran.\n"
             "Files, folders, archives or a mail, in any order. Their clocks need not agree.",
@@ -85,6 +86,9 @@ class Welcome(QWidget):
             link.setToolTip(plain_tip("\n".join(paths[:20])))
             self._recent.addWidget(link)
         self._recent_heading.setVisible(bool(recent))
+
+    def set_busy(self, busy: bool) -> None:
+        self.heading.setText("Reading the logs…" if busy else self._invitation)
 
     def set_hovered(self, hovered: bool) -> None:
         restyle(self._zone, "hovered", hovered)

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from viewer.gui.style import icon, scaled
+from viewer.gui.style import button_icon, icon, scaled
 
 
 def plain_tip(text: str) -> str:
@@ -77,7 +77,7 @@ def tool(name: str, *, text: str = "", picture: str = "", menu: QMenu | None = N
     made.setAccessibleName(name)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if picture:
-        made.setIcon(icon(picture))
+        made.setIcon(button_icon(picture))
         made.setIconSize(QSize(17, 17))
     if picture and text:
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -91,6 +91,7 @@ class MainWindow(QMainWindow):
         for worker in (document.worker, self.opening.saver):
             worker.progressed.connect(self.progress.advance)
             worker.busy_changed.connect(self._show_progress)
+        document.worker.busy_changed.connect(self.welcome.set_busy)
         self.progress.cancelled.connect(document.cancel)
         self.progress.cancelled.connect(self.opening.saver.cancel)
         self.welcome.recent_picked.connect(self.opening.replace)

@@ -1,6 +1,6 @@
 """Two attempts side by side."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QSpinBox, QTableWidgetItem, QWidget
 
 from viewer.case import Attempt, Job
@@ -12,6 +12,8 @@ from viewer.gui.theme import mono_font, outcome_word
 from viewer.gui.widgets import ElidedLabel, Sheet, button, column, label, plain_tip, row
 from viewer.timeline.markers import endings
 from viewer.wording import duration
+
+_MOST_WRAPPED = 100
 
 
 class CompareDialog(Sheet):
@@ -28,11 +30,13 @@ class CompareDialog(Sheet):
         self._captions = [ElidedLabel(), ElidedLabel()]
         for box, number, name in zip(self.numbers, _pair_for(job, attempt), ("Left", "Right"), strict=True):
             box.setValue(number)
+            box.setAlignment(Qt.AlignmentFlag.AlignCenter)
             box.setAccessibleName(f"{name} attempt")
             box.valueChanged.connect(self._compare)
         self.table = table("The two attempts' lines", ["Left", "", "Right"], stretch=(0, 2))
         self.table.horizontalHeader().hide()
         self.table.setColumnWidth(1, 28)
+        self.table.setWordWrap(True)
         self.table.setFont(scaled(mono_font(), 0.93))
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.table.cellActivated.connect(self._activate)
@@ -60,6 +64,7 @@ class CompareDialog(Sheet):
 
     def _show(self, pairs: list[Pair], left: Attempt, right: Attempt) -> None:
         self.pairs, first, colours = pairs, first_difference(pairs, left, right), theme()
+        self.table.setRowCount(0)  # Forgets the rows' heights.
         self.table.setRowCount(len(pairs))
         for number, pair in enumerate(pairs):
             sign = "→" if number == first else "≠" if pair.kind == "different" else ""
@@ -67,7 +72,7 @@ class CompareDialog(Sheet):
             for place, (text, line) in enumerate(
                 ((pair.left, pair.left_line), (sign, None), (pair.right, pair.right_line))
             ):
-                item = QTableWidgetItem(text)
+                item = QTableWidgetItem(text if len(text) < 300 else f"{text[:300]}…")
                 item.setToolTip(plain_tip(line.text) if line else "")
                 item.setForeground(colours.colour("muted" if pair.kind in ("same", "minor") else "text"))
                 if wash:
@@ -76,6 +81,8 @@ class CompareDialog(Sheet):
                     item.setFont(scaled(self.font(), bold=True))
                 self.table.setItem(number, place, item)
         self._hide_same()
+        for number in [number for number, pair in enumerate(pairs) if pair.kind == "different"][:_MOST_WRAPPED]:
+            self.table.setRowHeight(number, max(self.table.sizeHintForRow(number) + 4, self.table.rowHeight(number)))
         if first is None:
             self.verdict.setText(
                 "Apart from ids, sizes and times, no real difference shows in the logs that cover both."

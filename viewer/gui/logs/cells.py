@@ -70,7 +70,7 @@ class Cell:
         needed = (
             dress.margin + sum(tag[1] for tag in self._tags) + len(self.text) * dress.letter + self._pill_width + 10
         )
-        self.width = min(max(needed, width), width + spare)
+        self.width = width if needed <= width else width + spare
         self._runs_on = self.width > width
         self._layout = QTextLayout(self.text, dress.mono)
         self._shown = self._break_lines(most_lines)

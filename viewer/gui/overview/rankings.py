@@ -41,7 +41,7 @@ class CauseList(PaintedList):
         lines = 1 + (painter.fontMetrics().horizontalAdvance(cause.title) >= box.width() - 1)
         box.translate(0, lines * self.line_height)
         self.write(painter, box, cause_toll(cause), scaled(self.font(), 0.92), "muted")
-        _paint_share(painter, box.translated(0, self.line_height), cause.jobs / max(each.jobs for each in self.causes))
+        _paint_share(painter, box.translated(0, self.line_height), cause.jobs / sum(each.jobs for each in self.causes))
 
 
 class HostList(PaintedList):
