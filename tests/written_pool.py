@@ -9,6 +9,7 @@ from viewer.sources.model import Pasted
 START = datetime(2024, 5, 10, 12, tzinfo=UTC).timestamp()
 DAEMON_STAMP, EVENT_STAMP = "%m/%d/%y %H:%M:%S", "%Y-%m-%d %H:%M:%S"
 ADDRESSES = {"submit": "192.0.2.10", "submit2": "192.0.2.11", "exec1": "192.0.2.21", "exec2": "192.0.2.22"}
+ADDRESSES |= {f"node{number}": f"198.51.100.{number}" for number in range(1, 201)}
 
 
 class WrittenPool:

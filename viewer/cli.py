@@ -16,6 +16,8 @@ Parser = argparse.ArgumentParser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Nothing here multiplies matrices, and starting those threads delays every command.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     console.prepare()
     try:
         status = _run(sys.argv[1:] if argv is None else list(argv))

@@ -106,7 +106,7 @@ class Case:
     def search(
         self, text: str, *, regex: bool = False, match_case: bool = False, progress: Progress | None = None
     ) -> Iterator[Lines]:
-        """The records that hold the text, in batches, log by log. Raises ValueError for a bad regular expression."""
+        """The records that hold the text, in batches. Raises ValueError for a bad regular expression."""
         return search(self, text, regex, match_case, progress or Progress())
 
     def attempt_of(self, line: Line) -> Attempt | None:

@@ -1,12 +1,16 @@
 """Search all logs, in the snapshots themselves."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from viewer.case.lines import Lines
+from viewer.correlation.columns import distinct
+from viewer.parsing.log import ParsedLog
+from viewer.parsing.records import Column
 from viewer.progress import Progress
 
 if TYPE_CHECKING:
@@ -23,27 +27,30 @@ def search(case: "Case", text: str, regex: bool, match_case: bool, progress: Pro
 
 
 def _batches(case: "Case", find: Finder, progress: Progress) -> Iterator[Lines]:
-    total, done = case.records or 1, 0
-    for log in case.logs:
-        parsed, row = log.parsed, 0
-        offsets, starts = parsed.records.offset, parsed.starts
-        typed = offsets.dtype.type  # a key of another type would have the whole column converted for each search
-        while row < log.records:
-            progress.advance((done + row) / total)
-            stop = max(
-                int(offsets.searchsorted(typed(min(offsets.item(row) + _BLOCK_BYTES, offsets.item(-1))))), row + 1
-            )
-            end = int(offsets[stop]) if stop < log.records else parsed.passage.text.size
-            if hits := find(parsed.passage.text.read(int(offsets[row]), end)):
-                # Between this log's records there may be another's.
-                records = np.unique(
-                    starts[starts.searchsorted(np.array(hits, offsets.dtype) + offsets[row], "right") - 1]
-                )
-                rows = np.minimum(offsets.searchsorted(records), log.records - 1)
-                if len(rows := rows[offsets[rows] == records]):
-                    yield log.lines(rows.astype(np.int32))
-            row = stop
-        done += log.records
+    """A block of each log in turn, so that the first hits come at once whichever log they are in."""
+    waiting, done = deque((log, 0) for log in case.logs if log.records), 0
+    while waiting:
+        log, row = waiting.popleft()
+        progress.advance(done / case.records)
+        stop, rows = _search_block(log.parsed, row, find)
+        if len(rows):
+            yield log.lines(rows.astype(np.int32))
+        if stop < log.records:
+            waiting.append((log, stop))
+        done += stop - row
+
+
+def _search_block(log: ParsedLog, row: int, find: Finder) -> tuple[int, Column]:
+    """The row after the block that begins at `row`, and the rows in it that match."""
+    offsets, starts = log.records.offset, log.starts
+    # A key of another type would have the whole column converted for each look-up.
+    limit = offsets.dtype.type(min(offsets.item(row) + _BLOCK_BYTES, offsets.item(-1)))
+    stop = int(offsets.searchsorted(limit, "right"))
+    hits = find(log.passage.text.read(offsets.item(row), offsets.item(stop) if stop < len(log) else None))
+    # Between this log's records there may be another's.
+    records = distinct(starts[starts.searchsorted(np.array(hits, offsets.dtype) + offsets[row], "right") - 1])
+    rows = np.minimum(offsets.searchsorted(records), len(log) - 1)
+    return stop, rows[offsets[rows] == records]
 
 
 def _finder(text: str, regex: bool, match_case: bool) -> Finder:

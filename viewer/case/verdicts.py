@@ -17,7 +17,7 @@ _ENDED = {
     model.HELD: ("was held", "Held"),
     model.REMOVED: ("was removed", "Removed"),
     model.REQUEUED: ("was sent back to the queue", "Requeued"),
-    model.REFUSED: ("was refused by a slot", "Refused"),
+    model.REFUSED: ("could not start", "Not started"),
     model.LOST: ("lost an attempt", "Attempt lost"),
     model.EXCEPTION: ("had a shadow exception", "Shadow exception"),
     model.COMPLETED: ("failed", "Failed"),

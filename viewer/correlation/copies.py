@@ -10,6 +10,7 @@ from viewer.correlation.columns import combined, occurrence
 from viewer.correlation.model import HostLog
 from viewer.correlation.time.folds import back_jumps
 from viewer.parsing.records import Column
+from viewer.parsing.vocabulary import Fact
 from viewer.wording import count
 
 _MOST_PIECES = 20
@@ -43,15 +44,27 @@ def without_copies(logs: Sequence[HostLog], unnamed_hosts: set[int]) -> list[Hos
             continue
         # A copy of a log with no banner has nothing to tell its host by.
         earlier = [log for log in kept if log.kind == kind] if host in unnamed_hosts else []
+        starters = {log: _starters(log) for log in [*earlier, *group]} if kind == "starter" else {}
         for log in group:
             copied = np.zeros(len(log.time), bool)
             for other in earlier:
+                # A host has a StarterLog for every slot, all about the same hours, so most pairs end here.
+                if starters.get(log) and starters.get(other) and starters[log].isdisjoint(starters[other]):
+                    continue
                 if other.time[0] <= log.time[-1] and log.time[0] <= other.time[-1] and (rows := _copied(log, other)):
                     copied[rows] = True
                     log.host = other.host
             kept[log] = _without(log, copied)
             earlier.append(log)
     return [kept[log] for log in logs]
+
+
+def _starters(log: HostLog) -> set[int]:
+    """The pids of all starters in it; empty where it begins with one whose pid is not shown."""
+    facts, first = log.parsed.facts, int(log.parsed.records.pid[0])
+    if first < 0 and Fact.BANNER not in facts.kind[:2]:
+        return set()
+    return {first, *facts.pid[facts.pid >= 0].tolist()} - {-1}
 
 
 def _without(log: HostLog, copied: Column) -> HostLog:

@@ -31,6 +31,13 @@ def execute_side(
         found = join_in_order(slots.spans(theirs), starters.spans(mine), 3)
         job = pick(slots.job, found)
         partner = either(partner, np.where((job == starters.job) | (job < 0) | (starters.job < 0), found, -1))
+    # An excerpt can show neither, and is then about the one activation that it overlaps.
+    nameless = (partner < 0) & starters.active & (starters.job < 0) & (starters.starter_pid < 0)
+    if nameless.any() and len(slots) == 1 and 0 not in partner:
+        partner = either(
+            partner,
+            join_in_order(slots.spans(slots.machine), starters.spans(np.where(nameless, starters.machine, -1)), 3),
+        )
     # The startd's line about a starter's end names no slot, so the starter's own word for its pid is better.
     paired = (partner >= 0) & (starters.starter_pid >= 0)
     slots.starter_pid[partner[paired]] = starters.starter_pid[paired]

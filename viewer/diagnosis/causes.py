@@ -59,7 +59,13 @@ class Causes:
         sound = set(distinct(attempts.host[known & ~failed]).tolist())
         suspects = set(distinct(attempts.host[known]).tolist()) - sound if sound else set()
         failed_jobs = {host: len(distinct(attempts.job[known & (attempts.host == host)])) for host in suspects}
-        return {host: count for host, count in failed_jobs.items() if count >= 3}
+        # Jobs are often held for their own faults, so holds count against a host only if those jobs run elsewhere.
+        ran_well = np.zeros(len(self.of_job), bool)
+        ran_well[attempts.job[attempts.outcome == model.COMPLETED]] = True
+        blamed = set(
+            distinct(attempts.host[failed & ((attempts.outcome != model.HELD) | ran_well[attempts.job])]).tolist()
+        )
+        return {host: count for host, count in failed_jobs.items() if count >= 3 and host in blamed}
 
     def jobs_failed_by(self, host: int) -> int:
         """How many jobs a host failed, if it failed all that it was sent while other hosts ran theirs; otherwise 0."""

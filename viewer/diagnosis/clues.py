@@ -118,3 +118,10 @@ class Clues:
         if log not in self._banners:
             self._banners[log] = log.parsed.rows_of(Fact.BANNER)
         return self._banners[log]
+
+    def banner_between(self, log: HostLog, after: float, until: float) -> Spot | None:
+        """The first time that the log's daemon started in a span."""
+        rows = self.banners(log)
+        time = self.pool.corrected(log, rows)
+        found = rows[(time > after) & (time <= until)]
+        return Spot(log.index, int(found[0])) if len(found) else None

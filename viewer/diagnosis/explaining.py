@@ -71,7 +71,9 @@ def explain(
         stands_in = role == "cause" and missing and best.match.depth < _SPECIFIC_DEPTH
         confidence = "likely" if stands_in and best.match.confidence == "certain" else best.match.confidence
         explanation = next(texts) or rule.title + "."
-        result.append(Explanation(name, role, confidence, rule.title, explanation, next(texts), evidence, missing))
+        # What to do about a symptom is beside the point once its root is known.
+        advice = "" if role == "consequence" and rule.role == "cause" else next(texts)
+        result.append(Explanation(name, role, confidence, rule.title, explanation, advice, evidence, missing))
 
     def order(found: Explanation) -> tuple[int, float]:
         in_time = found.role != "cause" and found.evidence

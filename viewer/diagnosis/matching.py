@@ -28,9 +28,9 @@ def holds(match: Match, story: Story, every_line: bool) -> Held | None:
     tests = match.tests
     if tests.outcomes and story.outcome not in tests.outcomes:
         return None
-    if any(next(story.hits(pattern), None) for pattern in match.without):
+    if match.without and any(next(story.hits(pattern), None) for pattern in match.without):
         return None
-    companion = next((hit for pattern in match.along_with for hit in story.hits(pattern)), None)
+    companion = next((hit for p in match.along_with for hit in story.hits(p)), None) if match.along_with else None
     if match.along_with and not companion:
         return None
     lines = (hit for pattern in match.patterns for hit in story.hits(pattern, match.logs, match.around))
@@ -45,7 +45,7 @@ def holds(match: Match, story: Story, every_line: bool) -> Held | None:
         supporting += witness.evidence
         held.count += 1
         if not every_line:
-            break
+            return held
     if not held.count:
         return None
     held.count = len(held.evidence)

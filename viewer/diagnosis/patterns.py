@@ -57,7 +57,8 @@ class Pattern:
                 chunks.append(f"(?m:^)(?P<{name}>[^\n]*?)")
             else:
                 chunks.append(f"(?P<{name}>[^\n]*)" if last else f"(?P<{name}>.*?)")
-        return re.compile("".join(f"(?>{chunk})" for chunk in chunks), re.DOTALL)
+        # The first has no gap, and left bare it lets `re` skip ahead to its opening words.
+        return re.compile(chunks[0] + "".join(f"(?>{chunk})" for chunk in chunks[1:]), re.DOTALL)
 
     def search(self, message: str) -> dict[str, str] | None:
         found = self.regex.search(message)

@@ -44,11 +44,8 @@ class Story:
         for log, row, shape in lines:
             self.by_shape[shape].append(Spot(log, row))
         self._messages: dict[Spot, str] = {}
-
-    @cached_property
-    def outcome(self) -> str:
-        code = self.pool.attempts.outcome.item(self.attempt) if self.attempt >= 0 else -1
-        return OUTCOMES[code] if code >= 0 else "unknown"
+        code = self.pool.attempts.outcome.item(index) if scope == "attempt" else -1
+        self.outcome = OUTCOMES[code] if code >= 0 else "unknown"
 
     @property
     def submit_host(self) -> int:
@@ -76,9 +73,9 @@ class Story:
         return start, end
 
     def message(self, spot: Spot) -> str:
-        if spot not in self._messages:
-            self._messages[spot] = self.clues.message(spot)
-        return self._messages[spot]
+        if (message := self._messages.get(spot)) is None:
+            message = self._messages[spot] = self.clues.message(spot)
+        return message
 
     def fact(self, log: str, *facts: Fact) -> Spot | None:
         """The attempt's first line that states one of these facts."""

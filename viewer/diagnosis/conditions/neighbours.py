@@ -38,11 +38,8 @@ def execute_host_restarted(story: Story, _: Spot | None) -> Witness | None:
     if not story.has("shadow", *Fact) and not story.has("events", *Fact) and not story.has("starter", Fact.EXITING):
         end = story.pool.attempts.start.item(story.attempt + 1) if story.ran_again else np.inf
     for log in story.clues.software.logs_of.get(story.host, ()):
-        if log.kind == "startd":
-            rows = story.clues.banners(log)
-            time = story.pool.corrected(log, rows)
-            for row in rows[(time > story.span[0] + 1) & (time <= end)][:1].tolist():
-                return Witness(evidence=(Spot(log.index, row),))
+        if log.kind == "startd" and (banner := story.clues.banner_between(log, story.span[0] + 1, end)):
+            return Witness(evidence=(banner,))
     return None
 
 
@@ -69,6 +66,12 @@ def slot_held_by_last_attempt(story: Story, _: Spot | None) -> bool:
         story.clues.first_fact("schedd", Fact.SHADOW_DIED)[before] >= 0
         and story.span[0] - attempts.end[before] <= _TOGETHER_S
     )
+
+
+@condition
+def last_attempt_was_held(story: Story, _: Spot | None) -> bool:
+    """The job's last attempt ended in a hold."""
+    return bool(story.attempts_of_job) and bool(story.pool.attempts.outcome[story.attempts_of_job[-1]] == model.HELD)
 
 
 @condition

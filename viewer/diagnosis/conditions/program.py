@@ -186,3 +186,10 @@ def was_reconnected(story: Story, _: Spot | None) -> bool:
 def requirements_failed(story: Story, _: Spot | None) -> bool:
     """The StartLog shows that the slot's or the job's requirements failed at activation."""
     return story.has("startd", Fact.REFUSED)
+
+
+@condition
+def still_suspended(story: Story, _: Spot | None) -> bool:
+    """The last thing that the job log says of the attempt is that it was suspended."""
+    last = story.clues.last_fact("events")[story.attempt : story.attempt + 1]
+    return story.attempt >= 0 and bool(story.pool.told["events"].kinds(last)[0] == Fact.SUSPENDED)

@@ -73,17 +73,9 @@ def schedd_fell_silent(story: Story, _: Spot | None) -> Witness | None:
 @condition
 def schedd_restarted(story: Story, _: Spot | None) -> Witness | None:
     """The SchedLog has a new banner after the attempt began and before it was over."""
-    told = story.pool.told["schedd"]
-    banners = told.stating(Fact.BANNER)
-    if story.attempt < 0 or not len(banners):
-        return None
-    for fact in banners[abs(told.time(banners) - story.span[0]) < story.span[1] - story.span[0] + 2 * 86400].tolist():
-        spot = Spot(*told.place(fact))
-        if (
-            story.pool.logs[spot.log].host == story.submit_host
-            and story.span[0] < story.clues.time(spot) <= story.span[1]
-        ):
-            return Witness(evidence=(spot,))
+    for log in story.clues.software.logs_of.get(story.submit_host, ()) if story.attempt >= 0 else ():
+        if log.kind == "schedd" and (banner := story.clues.banner_between(log, *story.span)):
+            return Witness(evidence=(banner,))
     return None
 
 
