@@ -127,13 +127,14 @@ def measure(folder):
     repeat("Next error among every line", lambda: logs.next_error(1))
     wait("Showing the pool", lambda: selection.show_pool(True), idle)
     window.document.close()
-    for share in (0.2, 0.5, 0.8):
+    for share in (0.1, 0.3, 0.5):
         window.opening.add([folder])
         until = time.perf_counter() + opening * share
         while time.perf_counter() < until:
             application.processEvents()
             time.sleep(0.005)
-        wait(f"Cancel at {share:.0%}: until the work has stopped", window.progress.cancel_button.click, stopped)
+        if window.document.worker.busy:
+            wait(f"Cancel at {share:.0%}: until the work has stopped", window.progress.cancel_button.click, stopped)
         window.document.close()
 
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 from tests.gui.user import job_log
 from viewer.gui.files.file_viewer import FileViewer
 from viewer.gui.logs import listing
+from viewer.gui.logs.cells import Cell
 from viewer.gui.widgets import plain_tip
 from viewer.resources import resource
 
@@ -124,6 +125,14 @@ def test_a_filter_gives_way_to_a_line_that_it_hides(example):
     example.wait()
     example.click_words(example.explanation.page, example.selection.attempt.cause.title)
     assert current_line(example) == example.selection.attempt.cause.evidence[0]
+
+
+def test_a_line_that_is_cut_always_shows_its_ellipsis(example):
+    line, dress = example.selection.line, example.logs.view.dress
+    for width in range(220, 500, 7):
+        layout = Cell(line, 1, 1, width, 0, dress, whole=False)._layout
+        last = layout.lineAt(layout.lineCount() - 1)
+        assert last.textStart() + last.textLength() == len(layout.text())
 
 
 def test_next_and_previous_error(example):

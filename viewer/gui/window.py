@@ -62,7 +62,18 @@ class MainWindow(QMainWindow):
 
     def prepare(self) -> None:
         """Load the heavy libraries and build the panes while the user is still reaching for a file."""
-        self._importer.start(lambda _: load_libraries(), lambda _: self.workspace)
+        self._importer.start(lambda _: load_libraries(), lambda _: self._rehearse())
+
+    def _rehearse(self) -> None:
+        """Paint the panes once unseen, in a step of its own: the first time costs more than all later ones."""
+        workspace = self.workspace
+
+        def paint() -> None:
+            if not workspace.isVisible():
+                workspace.resize(self._pages.size())
+                workspace.grab()
+
+        QTimer.singleShot(20, self, paint)
 
     @cached_property
     def workspace(self) -> Workspace:

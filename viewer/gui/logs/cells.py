@@ -82,7 +82,8 @@ class Cell:
             self._layout = QTextLayout(self.text, dress.mono)
             self._shown = self._break_lines(most_lines)
         if self._shown < len(self.text):
-            self._layout = QTextLayout(self.text[: max(self._shown - 1, 0)] + "…", dress.mono)
+            # Spaces at a line's end take no room, so the ellipsis must replace a letter or it would wrap out of sight.
+            self._layout = QTextLayout(self.text[: self._shown].rstrip()[:-1] + "…", dress.mono)
             self._break_lines(most_lines)
         self.height = max(self._layout.lineCount(), 1) * dress.line_height + 4
 
