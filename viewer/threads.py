@@ -8,11 +8,11 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_WORTH_THREADS = 500_000
+_WORTH_THREADS = 100_000
 
 
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item], records: int) -> list[Result]:
-    """With few records, threads would only wait for each other."""
+    """`records` is the size of the largest item: on small ones, threads would only wait for each other."""
     if records < _WORTH_THREADS:
         return [work(item) for item in items]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -29,7 +29,9 @@ class LineIndex:
             found = np.stack([log.attempt[starts], np.full(len(starts), log.index, np.int32), starts, stops])
             return found[:, found[0] >= 0]
 
-        found = np.concatenate(side_by_side(of_log, self._pool.logs, self._case.records), axis=1)
+        found = np.concatenate(
+            side_by_side(of_log, self._pool.logs, max(log.records for log in self._case.logs)), axis=1
+        )
         return found.take(np.argsort(found[0], kind="stable"), axis=1)
 
     def lines_of(self, first: int, stop: int) -> Lines:

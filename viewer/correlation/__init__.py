@@ -35,6 +35,7 @@ def correlate(parsed: Sequence[ParsedLog], shapes: Sequence[Shape], settings: Se
     released = (
         is_last & (state[seen.job] == jobs.IDLE) & (when[seen.job] >= seen.end - 2) & (when[seen.job] > seen.start)
     )
+    progress.advance(0.95)
     attempts = conclude(seen, sides.told, on_submit_side, released)
     listed = jobs.list_jobs(keys, attempts, sides.told, (when, state))
     return Pool(

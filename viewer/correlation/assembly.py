@@ -80,7 +80,7 @@ def order_attempts(
         rows = np.flatnonzero((stream.attempt < 0) & (stream.job >= 0))
         return rows, jobs.job_keys(stream, rows, known, submit_hosts)
 
-    loose = side_by_side(outside_runs, sides.streams, sum(stream.size for stream in sides.streams))
+    loose = side_by_side(outside_runs, sides.streams, max(stream.size for stream in sides.streams))
     return seen, order < len(submitted), distinct(np.concatenate([known, *(keys for _, keys in loose)])), loose
 
 

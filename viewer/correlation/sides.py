@@ -12,6 +12,7 @@ from viewer.correlation.jobs import name_node_lines
 from viewer.correlation.pairing import pair
 from viewer.correlation.placing import Placed
 from viewer.correlation.runs import CUTTERS
+from viewer.correlation.runs.cut import Cut
 from viewer.correlation.streams import Stream, streams_of
 from viewer.correlation.submit_side import Sightings, submit_side
 from viewer.correlation.testimony import Testimony
@@ -39,11 +40,20 @@ def both_sides(placed: Placed, progress: Progress) -> Sides:
         if stream.kind == "dagman":
             name_node_lines(stream)
 
+    def cut(stream: Stream) -> Cut:
+        progress.check()
+        return CUTTERS[stream.kind](stream)
+
     def hear(kind: str) -> Testimony:
         progress.check()
-        return Testimony(kind, [stream for stream in streams if stream.kind == kind], placed.logs)
+        return Testimony(kind, {stream: cuts[stream] for stream in streams if stream.kind == kind}, placed.logs)
 
-    told = dict(zip(CUTTERS, side_by_side(hear, CUTTERS, sum(stream.size for stream in streams)), strict=True))
+    # The longest first, so that no core is left with one at the end.
+    longest = sorted((stream for stream in streams if stream.kind in CUTTERS), key=lambda stream: -len(stream.facts))
+    records = max((stream.size for stream in longest), default=0)
+    cuts = dict(zip(longest, side_by_side(cut, longest, records), strict=True))
+    told = dict(zip(CUTTERS, side_by_side(hear, CUTTERS, records), strict=True))
+    cuts.clear()
     progress.advance(0.4)
     submitted, where = submit_side(told, placed.hosts)
     progress.advance(0.5)

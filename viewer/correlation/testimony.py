@@ -8,7 +8,6 @@ import numpy as np
 from viewer.correlation.columns import among, pick
 from viewer.correlation.hosts import Identity, identity_of
 from viewer.correlation.model import HOST_SHIFT, HostLog
-from viewer.correlation.runs import CUTTERS
 from viewer.correlation.runs.cut import Cut
 from viewer.correlation.streams import Stream
 from viewer.parsing.records import NO_NUMBER, Column, Facts, Table, joined
@@ -35,9 +34,10 @@ def with_host(job: Column, host: Column | int) -> Column:
 class Testimony:
     """Facts are looked up by their owner: a run at first, and an attempt once they have been renamed."""
 
-    def __init__(self, kind: str, streams: Sequence[Stream], logs: Sequence[HostLog]) -> None:
-        self.kind, self.streams, self._logs = kind, streams, logs
-        self._cuts = {stream: CUTTERS[kind](stream) for stream in streams}
+    def __init__(self, kind: str, cuts: dict[Stream, Cut], logs: Sequence[HostLog]) -> None:
+        streams = list(cuts)
+        self.kind, self.streams, self._cuts, self._logs = kind, streams, cuts, logs
+        self._position = {stream: at for at, stream in enumerate(streams)}
         self._first_run = np.cumsum([0] + [len(cut.job) for cut in self._cuts.values()]).tolist()
         none = np.zeros(0, np.int64)
         runs = [_runs(stream, cut) for stream, cut in self._cuts.items()]
@@ -60,13 +60,13 @@ class Testimony:
         self.owner, self._owner_of_run, self.owners = table.take(self.owner), table.take(self._owner_of_run), count
 
     def owners_of_records(self, stream: Stream) -> Column:
-        at = self.streams.index(stream)
+        at = self._position[stream]
         owners = self._owner_of_run[self._first_run[at] : self._first_run[at + 1]]
         return np.append(owners, np.int32(-1)).take(self._cuts.pop(stream).run)
 
     def adopt(self, stream: Stream, owners: Column) -> None:
         """Take note of records that were given an owner although they are in no run."""
-        at = self.streams.index(stream)
+        at = self._position[stream]
         self.owner[self._first_fact[at] : self._first_fact[at + 1]] = owners[stream.facts.row]
 
     def stating(self, *kinds: Fact) -> Column:

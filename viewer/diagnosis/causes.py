@@ -119,7 +119,7 @@ class Causes:
             rows = rows[self._clues.telling.take(log.parsed.records.shape[rows])]
             return np.stack([log.attempt[rows], np.full(len(rows), log.index), rows, log.parsed.records.shape[rows]])
 
-        found = np.concatenate(side_by_side(lines_of, pool.logs, sum(len(log.time) for log in pool.logs)), axis=1)
+        found = np.concatenate(side_by_side(lines_of, pool.logs, max(len(log.time) for log in pool.logs)), axis=1)
         found = found[:, np.argsort(found[0], kind="stable")]
         wanted = np.flatnonzero(self.troubled_attempts)
         bounds = np.r_[np.searchsorted(found[0], wanted), found.shape[1]].tolist()

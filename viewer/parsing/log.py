@@ -36,9 +36,7 @@ class ParsedLog:
         following = row + 1 if offsets is self.starts else int(self.starts.searchsorted(offsets[row])) + 1
         stop = self.starts.item(following) if following < len(self.starts) else self.passage.text.size
         text = self.passage.text.read(start, min(stop, start + limit))
-        if b"\n..." in text and text[3:5] == b" (":
-            text = text[: text.index(b"\n...")]
-        return text.rstrip()
+        return (text.partition(b"\n...")[0] if text[3:5] == b" (" else text).rstrip()
 
     def message(self, row: int, limit: int = SHAPE_BYTES) -> bytes:
         text = self.raw(row, limit + 200)

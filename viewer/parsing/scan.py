@@ -25,7 +25,7 @@ except ImportError:
     kernel = import_module("viewer.parsing.plain_scanner")
     COMPILED = False
 
-BLOCK_BYTES = 4 << 20 if COMPILED else 256 << 10
+BLOCK_BYTES = 8 << 20 if COMPILED else 256 << 10
 _SHORTEST_RECORD = 11
 _DTYPES = (np.int64, np.int32, np.float64, np.int32, np.int64, np.int32, np.int32, np.int64, np.int32, np.int64)
 

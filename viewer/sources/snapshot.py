@@ -2,12 +2,14 @@
 
 import copy
 import mmap
+import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import BinaryIO
 
 BLOCK = 1 << 20
+_pread: Callable[[int, int, int], bytes] | None = getattr(os, "pread", None)
 
 
 class Snapshot:
@@ -32,6 +34,8 @@ class Snapshot:
         stop = self.size if stop is None else min(stop, self.size)
         if isinstance(self._content, bytes):
             return self._content[self._start + start : self._start + stop]
+        if _pread and 0 <= stop - start <= BLOCK:  # a diagnosis reads thousands of single lines
+            return _pread(self._content.fileno(), stop - start, self._start + start)
         with self._lock:
             self._content.seek(self._start + start)
             return self._content.read(max(stop - start, 0))
