@@ -131,6 +131,14 @@ Function .onInit
   SetRegView 64
   ${If} $INSTDIR != "${NO_FOLDER_GIVEN}"
     StrCpy $FolderGiven $INSTDIR
+  ${Else}
+    ; NSIS drops a /D= that cannot be a folder without a word, and hides it from $CMDLINE.
+    System::Call 'kernel32::GetCommandLineW() w .r1'
+    ClearErrors
+    ${GetOptions} $1 /D= $0
+    ${IfNot} ${Errors}
+      !insertmacro Fail ${ERROR_ACCESS_DENIED} "You cannot install into $0."
+    ${EndIf}
   ${EndIf}
 
   ${GetParameters} $1

@@ -7,7 +7,8 @@ MINGW=x86_64-w64-mingw32
 
 export WINEPREFIX=$WINE_HOME/prefix WINEARCH=win64 WINEDEBUG=-all LANG=C.UTF-8
 # No Mono, Gecko or desktop menus. Wine 8 aborts in WMI queries, and its own C runtime lacks what NumPy calls.
-export WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe,wbemprox=d;ucrtbase=n,b'
+# The mount manager would be asked about every file that is opened, which is slow.
+export WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe,wbemprox,mountmgr.sys=d;ucrtbase=n,b'
 
 # The output must go through a pipe: Python under Wine cannot start with a Linux file as its standard output.
 # A second Python judges the exit status, of which Linux sees only the low byte: for a crash, that can be 0.
@@ -39,7 +40,7 @@ make_windows_python() {
         find "$unpacked/info/licenses" -type f ! -iname '*.rtf' ! -iname '*.docx' -exec cat {} +
     done >"$WINDOWS_PYTHON/LICENSE.txt"
     python3 -m venv "$WINE_HOME/host"
-    "$WINE_HOME/host/bin/pip" install -q uv
+    "$WINE_HOME/host/bin/pip" install -qq uv
 }
 
 make_prefix() {

@@ -2,17 +2,17 @@
 
 import ctypes
 import msvcrt
+import os
 import subprocess
 import sys
 from ctypes import wintypes
-from pathlib import Path
 
 kernel32 = ctypes.WinDLL("kernel32")
 COLUMNS, ROWS = 300, 500
 
 
 def on_screen(command):
-    with Path("CONOUT$").open("r+b", buffering=0) as screen:
+    with os.fdopen(os.open("CONOUT$", os.O_RDWR), "wb") as screen:
         handle = wintypes.HANDLE(msvcrt.get_osfhandle(screen.fileno()))
         assert kernel32.SetConsoleScreenBufferSize(handle, wintypes._COORD(COLUMNS, ROWS))
         subprocess.check_call(command, stdout=screen)

@@ -12,7 +12,7 @@ from tests.installed.installation import TIME_LIMIT_S, users_environment, wait_f
 user32 = ctypes.WinDLL("user32")
 psapi = ctypes.WinDLL("psapi")
 KEYS = {"Ctrl": 0x11, "Shift": 0x10, "Enter": 0x0D, "Esc": 0x1B, "F1": 0x70}
-KEY_UP, WM_CHAR, WM_CLOSE = 2, 0x102, 0x10
+KEY_UP, WM_SETTEXT, WM_CLOSE = 2, 0x0C, 0x10
 
 
 class ThreadInfo(ctypes.Structure):
@@ -84,11 +84,10 @@ class Window:
     def save_as(self, shortcut, path):
         """Type a name into Windows' own file dialog."""
         dialog = self.open_dialog(shortcut)
-        time.sleep(1)  # It shows before it has selected the suggested name.
+        time.sleep(1)  # It shows before the name field has the focus.
         info = ThreadInfo(ctypes.sizeof(ThreadInfo))
         user32.GetGUIThreadInfo(user32.GetWindowThreadProcessId(dialog, None), ctypes.byref(info))
-        for letter in str(path):
-            user32.SendMessageW(info.focus, WM_CHAR, ord(letter), 0)
+        user32.SendMessageW(info.focus, WM_SETTEXT, 0, str(path))
         self.press("Enter", dialog)
         wait_for(path.exists, lambda: f"{path} was not written: {self.titles()}", seconds=60)
 

@@ -16,8 +16,8 @@ WINDOWED, CONSOLE = 2, 3
 SYSTEM_DLLS = re.compile(
     r"""(api-ms-win-.* | advapi32 | authz | bcrypt | bcryptprimitives | comctl32 | comdlg32 | crypt32 | d3d9 | d3d11
     | d3d12 | dwmapi | dwrite | dxgi | gdi32 | icuuc | imm32 | iphlpapi | kernel32 | mpr | msvcrt | netapi32 | ntdll
-    | ole32 | oleaut32 | propsys | rpcrt4 | setupapi | shell32 | shlwapi | uiautomationcore | user32 | userenv | uxtheme
-    | version | winmm | ws2_32 | wtsapi32)\.dll | winspool\.drv""",
+    | ole32 | oleaut32 | pdh | powrprof | propsys | psapi | rpcrt4 | setupapi | shell32 | shlwapi | uiautomationcore
+    | user32 | userenv | uxtheme | version | winmm | ws2_32 | wtsapi32)\.dll | winspool\.drv""",
     re.VERBOSE,
 )
 

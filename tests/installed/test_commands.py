@@ -22,14 +22,14 @@ CONTAINERS = {
     "ppmd.7z": lambda files: seven_zipped(files, filters=[{"id": py7zr.FILTER_PPMD}]),
     "zstd.7z": lambda files: seven_zipped(files, filters=[{"id": py7zr.FILTER_ZSTD}]),
     "eml": lambda files: mail("<p>See the logs.</p>", attachments={"logs.zip": zipped(files)}, subtype="html"),
-    "msg": lambda files: outlook_message("See the logs.", {"logs.zip": zipped(files)}),
 }
 
 
 def verdicts(result):
     return {
         job["id"]: [
-            (attempt["outcome"], [each["rule"] for each in attempt["findings"]][:1]) for attempt in job["attempts"]
+            (attempt["outcome"], [each["rule"] for each in attempt["findings"] if each["role"] == "cause"])
+            for attempt in job["attempts"]
         ]
         for job in result["jobs"]
     }
@@ -88,6 +88,13 @@ def test_it_reads_archives_and_mail(installed, folder, example_verdicts, kind):
     files = {name: (installed.example / name).read_bytes() for name in sorted(files_in(installed.example))}
     (folder / f"logs.{kind}").write_bytes(CONTAINERS[kind](files))
     assert verdicts(installed.explain(folder / f"logs.{kind}")) == example_verdicts
+
+
+def test_it_reads_an_outlook_message(installed, folder):
+    # The messages that we can write hold under 4,096 bytes in each part.
+    log = (installed.example / "submit/job.log").read_bytes()[:4000]
+    (folder / "mail.msg").write_bytes(outlook_message("See the log.", {"job.log": log}))
+    assert verdicts(installed.explain(folder / "mail.msg")) == verdicts(installed.explain("-", given=log)) != {}
 
 
 def test_it_guesses_a_code_page(installed, folder):
