@@ -153,7 +153,7 @@ class Case:
 
     @cached_property
     def levels(self) -> Column:
-        return levels_of_shapes(self.diagnosis.clues)
+        return levels_of_shapes(self.diagnosis.clues, self.diagnosis.rules.values())
 
     @cached_property
     def stating(self) -> Column:

@@ -1,11 +1,13 @@
 """How loud each shape of message is."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
 from viewer.case.lines import CHATTER, ERROR, PLAIN
 from viewer.diagnosis.clues import Clues
+from viewer.diagnosis.rules import Rule
 from viewer.parsing.header import VERBOSE
 from viewer.parsing.records import Column
 from viewer.parsing.vocabulary import Fact
@@ -27,8 +29,15 @@ _CHATTER = re.compile(
 )
 
 
-def levels_of_shapes(clues: Clues) -> Column:
+def levels_of_shapes(clues: Clues, rules: Iterable[Rule]) -> Column:
     levels = np.where(clues.alarming, ERROR, PLAIN).astype(np.int8)
+    # What a rule calls harmless whatever else happened is no error, however it sounds.
+    for match in (match for rule in rules if rule.role == "noise" for match in rule.matches):
+        tests = match.tests
+        for pattern in (
+            () if tests.when or tests.outcomes or tests.only or tests.excepted or match.along_with else match.patterns
+        ):
+            levels[[s for s in clues.shapes_of.get(pattern, ()) if pattern.regex.search(clues.examples[s])]] = PLAIN
     for index, (shape, example) in enumerate(zip(clues.pool.shapes, clues.examples, strict=True)):
         routine = shape.fact in (Fact.NONE, Fact.STARS, Fact.PID, Fact.VERSION, Fact.MENTION)
         if routine and (_CHATTER.match(example) or (shape.header.style & VERBOSE and levels[index] == PLAIN)):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from viewer.diagnosis.clues import Clues
+from viewer.diagnosis.clues import Clues, Spot
 from viewer.diagnosis.matching import fits_values, holds
 from viewer.diagnosis.patterns import Pattern
 from viewer.diagnosis.rules import CONFIDENCES, Match, Rule
@@ -11,7 +11,7 @@ from viewer.diagnosis.story import Scope, Story
 
 _FEW_LINES = 20
 
-# A match, and the patterns and shapes by which it could hold; None where it needs no line of the story's own.
+# A match, and the patterns and families of shapes by which it could hold; None where it needs no line of the story's own.
 Plan = tuple[Match, list[tuple[Pattern, int]] | None]
 
 
@@ -32,36 +32,39 @@ class Candidates:
 
     def of(self, story: Story) -> Iterator[Match]:
         """Leaves out, cheaply, the matches for which the story has no line."""
-        for match, ways in self._plan(story):
-            if ways is None or _has_line(story, match, ways):
+        lines: dict[int, list[Spot]] = {}
+        for shape, spots in story.by_shape.items():
+            family = self._clues.family_of[shape]
+            lines[family] = lines[family] + spots if family in lines else spots
+        for match, ways in self._plan(story.outcome, frozenset(lines)):
+            if ways is None or _has_line(story, match, ways, lines):
                 yield match
 
     def first(self, story: Story) -> Match | None:
         return next((match for match in self.of(story) if holds(match, story, every_line=False)), None)
 
-    def _plan(self, story: Story) -> list[Plan]:
-        """Stories that went alike have the same shapes, and share one plan."""
-        key = story.outcome, frozenset(story.by_shape)
-        if key not in self._plans:
+    def _plan(self, outcome: str, families: frozenset[int]) -> list[Plan]:
+        """Stories that went alike share one plan."""
+        if (outcome, families) not in self._plans:
             ways: dict[int, list[tuple[Pattern, int]]] = defaultdict(list)
-            present = [(pattern, shape) for shape in story.by_shape for pattern in self._clues.patterns_of[shape]]
-            for pattern, shape in present:
+            present = [(pattern, family) for family in families for pattern in self._clues.patterns_of[family]]
+            for pattern, family in present:
                 for rank in self._by_pattern.get(pattern, ()):
-                    ways[rank].append((pattern, shape))
+                    ways[rank].append((pattern, family))
             patterns = {pattern for pattern, _ in present}
-            self._plans[key] = [
+            self._plans[outcome, families] = [
                 (match, ways.get(rank))
                 for rank in sorted(self._always.union(ways))
-                if not (match := self._matches[rank]).tests.outcomes or story.outcome in match.tests.outcomes
+                if not (match := self._matches[rank]).tests.outcomes or outcome in match.tests.outcomes
                 if not match.along_with or patterns.intersection(match.along_with)
             ]
-        return self._plans[key]
+        return self._plans[outcome, families]
 
 
-def _has_line(story: Story, match: Match, ways: list[tuple[Pattern, int]]) -> bool:
+def _has_line(story: Story, match: Match, ways: list[tuple[Pattern, int]], lines: dict[int, list[Spot]]) -> bool:
     filtered = (match.tests.only or match.tests.excepted) and not match.along_with
-    for pattern, shape in ways:
-        spots = story.by_shape[shape]
+    for pattern, family in ways:
+        spots = lines[family]
         if len(spots) > _FEW_LINES:
             return True
         for spot in spots:

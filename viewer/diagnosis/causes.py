@@ -11,7 +11,7 @@ from viewer.correlation.columns import among, changes, distinct, pick
 from viewer.correlation.model import HostLog
 from viewer.diagnosis.candidates import Candidates
 from viewer.diagnosis.clues import Clues
-from viewer.diagnosis.rules import CONFIDENCES, Rule
+from viewer.diagnosis.rules import CONFIDENCES, Match, Rule
 from viewer.diagnosis.story import Scope, Story
 from viewer.parsing.records import NO_NUMBER, Column
 from viewer.parsing.vocabulary import Fact
@@ -43,10 +43,17 @@ class Causes:
                 self.of_attempt[story.attempt], self.depth[story.attempt] = number[match.rule], match.depth
                 self.doubt[story.attempt] = CONFIDENCES.index(match.confidence)
         candidates = Candidates(clues, causes, "job")
-        for job in np.flatnonzero(self.troubled_jobs).tolist():
+        # A long queue has many jobs about which the logs say nothing, and they are all explained alike.
+        alike: dict[tuple[int, int], Match | None] = {}
+        for story in self._job_stories():
             progress.check()
-            if match := candidates.first(job_story(clues, job)):
-                self.of_job[job] = number[match.rule]
+            key = pool.jobs.final.item(story.job), story.submit_host
+            if story.by_shape or story.attempts_of_job:
+                match = candidates.first(story)
+            else:
+                match = alike[key] = alike[key] if key in alike else candidates.first(story)
+            if match:
+                self.of_job[story.job] = number[match.rule]
 
     @cached_property
     def _black_holes(self) -> dict[int, int]:
@@ -120,11 +127,20 @@ class Causes:
             return np.stack([log.attempt[rows], np.full(len(rows), log.index), rows, log.parsed.records.shape[rows]])
 
         found = np.concatenate(side_by_side(lines_of, pool.logs, max(len(log.time) for log in pool.logs)), axis=1)
-        found = found[:, np.argsort(found[0], kind="stable")]
-        wanted = np.flatnonzero(self.troubled_attempts)
-        bounds = np.r_[np.searchsorted(found[0], wanted), found.shape[1]].tolist()
-        for attempt, (start, stop) in zip(wanted.tolist(), pairwise(bounds), strict=True):
-            yield Story(self._clues, "attempt", attempt, zip(*found[1:, start:stop].tolist(), strict=True))
+        return self._stories("attempt", self.troubled_attempts, found[:, np.argsort(found[0], kind="stable")])
+
+    def _job_stories(self) -> Iterator[Story]:
+        pool = self._clues.pool
+        lines = pool.job_lines.take(self.troubled_jobs[pool.job_lines.owner])
+        found = np.stack([lines.owner, lines.log, lines.row, line_shapes(pool.logs, lines.log, lines.row)])
+        return self._stories("job", self.troubled_jobs, found[:, self._clues.telling.take(found[3])])
+
+    def _stories(self, scope: Scope, wanted: Column, lines: Column) -> Iterator[Story]:
+        """`lines` are rows of owner, log, record and shape, in order of owner."""
+        owners = np.flatnonzero(wanted)
+        bounds = np.r_[np.searchsorted(lines[0], owners), lines.shape[1]].tolist()
+        for owner, (start, stop) in zip(owners.tolist(), pairwise(bounds), strict=True):
+            yield Story(self._clues, scope, owner, lines[1:, start:stop].T.tolist() if stop > start else ())
 
 
 def line_shapes(logs: Sequence[HostLog], log: Column, row: Column) -> Column:

@@ -47,6 +47,9 @@ class Clues:
         index = PatternIndex(patterns)
         self.examples = [shape.example.decode(errors="replace") for shape in pool.shapes]
         self.patterns_of = [index.candidates(example) for example in self.examples]
+        first: dict[int, int] = {}
+        self.family_of = [first.setdefault(id(found), shape) for shape, found in enumerate(self.patterns_of)]
+        """For each shape, the first that the same patterns can match."""
         self.shapes_of: dict[Pattern, list[int]] = defaultdict(list)
         for shape, candidates in enumerate(self.patterns_of):
             for pattern in candidates:

@@ -8,6 +8,8 @@ from functools import cached_property
 _PARTS = re.compile(r"(…|\{[a-z_][a-z0-9_]*(?::[a-z]+)?\})")
 _TYPES = {"word": r"\S+", "int": r"-?\d+", "addr": r"<[^>]*>"}
 _WORD = re.compile(r"[A-Za-z0-9]+")
+_SHORTEST_WORD = 3
+_LETTERS = re.compile(r"[A-Za-z]{3,}")
 
 
 class Pattern:
@@ -22,22 +24,21 @@ class Pattern:
             raise ValueError(f"{text!r} has a placeholder of the unknown kind {min(unknown)!r}")
         if len(set(self.names)) < len(self.names):
             raise ValueError(f"{text!r} uses one placeholder twice")
-        self.words, self.whole_words = self._steady_words()
-        if max(map(len, self.words), default=0) < 3:
+        self.words = self._steady_words()
+        if not self.words:
             raise ValueError(f"{text!r} needs a word of three letters or more with no digit in it")
 
-    def _steady_words(self) -> tuple[list[str], list[str]]:
-        """The words that every matching message has whatever its numbers, and those of them that stand alone."""
-        words, whole = [], []
+    def _steady_words(self) -> frozenset[str]:
+        """The words that every matching message has, whatever its numbers."""
+        words = set()
         for number, literal in enumerate(self._parts[::2]):
-            for word in _WORD.finditer(literal):
-                before = self._parts[2 * number - 1] if number and not word.start() else ""
-                after = self._parts[2 * number + 1 :][:1] if word.end() == len(literal) else []
-                if word[0].isalpha() and not before.startswith("{") and not "".join(after).startswith("{"):
-                    words.append(word[0])
-                    if word.start() > 0 and word.end() < len(literal):
-                        whole.append(word[0])
-        return words, whole
+            found = _WORD.findall(literal)
+            # A word that touches a placeholder may be part of one with digits.
+            before, after = self._parts[2 * number - 1] if number else "", "".join(self._parts[2 * number + 1 :][:1])
+            start = int(before.startswith("{") and literal[:1].isalnum())
+            stop = len(found) - (after.startswith("{") and literal[-1:].isalnum())
+            words.update(word for word in found[start:stop] if len(word) >= _SHORTEST_WORD and word.isalpha())
+        return frozenset(words)
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
@@ -76,12 +77,26 @@ class PatternIndex:
 
     def __init__(self, patterns: Iterable[Pattern]) -> None:
         self._by_word: dict[str, list[Pattern]] = defaultdict(list)
-        self._by_fragment: dict[str, list[Pattern]] = defaultdict(list)
+        self._vocabulary: set[str] = set()
         for pattern in patterns:
-            index = self._by_word if pattern.whole_words else self._by_fragment
-            index[max(pattern.whole_words or pattern.words, key=len)].append(pattern)
+            self._by_word[max(sorted(pattern.words), key=len)].append(pattern)
+            self._vocabulary |= pattern.words
+        self._longest = max(map(len, self._vocabulary), default=0)
+        self._within: dict[str, set[str]] = {}
+        self._candidates: dict[frozenset[str], list[Pattern]] = {}
 
     def candidates(self, example: str) -> list[Pattern]:
-        found = [p for word in self._by_word.keys() & _WORD.findall(example) for p in self._by_word[word]]
-        found += [p for fragment, patterns in self._by_fragment.items() if fragment in example for p in patterns]
-        return [pattern for pattern in found if all(word in example for word in pattern.words)]
+        """Shapes that differ only in names of files and users get the very same list."""
+        words = frozenset[str]().union(*map(self._words_within, _LETTERS.findall(example)))
+        if words not in self._candidates:
+            found = (pattern for word in sorted(words) for pattern in self._by_word.get(word, ()))
+            self._candidates[words] = [pattern for pattern in found if pattern.words <= words]
+        return self._candidates[words]
+
+    def _words_within(self, letters: str) -> set[str]:
+        """A pattern can begin or end in mid-word."""
+        if letters not in self._within:
+            size = len(letters)
+            spans = ((a, b) for a in range(size) for b in range(a + _SHORTEST_WORD, min(size, a + self._longest) + 1))
+            self._within[letters] = self._vocabulary.intersection([letters[a:b] for a, b in spans])
+        return self._within[letters]

@@ -1,7 +1,7 @@
 """What a rule is tried on: an attempt, a job outside its attempts, or a host."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -33,7 +33,7 @@ class Witness:
 class Story:
     """`lines` are (log, row, shape) for the records that some pattern can match. An index that does not apply is -1."""
 
-    def __init__(self, clues: Clues, scope: Scope, index: int, lines: Iterable[tuple[int, int, int]]) -> None:
+    def __init__(self, clues: Clues, scope: Scope, index: int, lines: Iterable[Sequence[int]]) -> None:
         self.clues, self.pool, self.scope = clues, clues.pool, scope
         self.causes: Causes | None = None
         """Every attempt's cause. It is not known while causes are being chosen."""

@@ -30,6 +30,16 @@ def only_rejected(story: Story, spot: Spot | None) -> bool:
 
 
 @condition
+def others_ran_there(story: Story, spot: Spot | None) -> bool:
+    """Nothing shows a match for this job, and other jobs ran on or from the line's host after it."""
+    if spot is None or was_matched(story, spot):
+        return False
+    attempts, host = story.pool.attempts, story.pool.logs[spot.log].host
+    later = attempts.started & (attempts.start > story.clues.time(spot))
+    return bool((later & (attempts.host == host)).any() if story.pool.hosts[host].side == "execute" else later.any())
+
+
+@condition
 def execute_host_restarted(story: Story, _: Spot | None) -> Witness | None:
     """The StartLog has a new banner after the attempt began and before it was over."""
     if story.attempt < 0 or not story.pool.clocks[story.host].known:
