@@ -1,6 +1,7 @@
 """The command line. It only reads arguments: each command's module is imported when that command runs."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -51,6 +52,8 @@ def _run(argv: list[str]) -> int:
         return int(stop.code or 0)
     if command == "window":
         _refuse_mistyped_command(args.paths)
+    else:
+        gc.set_threshold(100_000)  # nearly all that a command makes lives until it ends
     return int(import_module(f"viewer.commands.{command}").run(args))
 
 

@@ -11,7 +11,7 @@ from viewer.diagnosis.story import Scope, Story
 
 _FEW_LINES = 20
 
-# A match, and the patterns and families of shapes by which it could hold; None where it needs no line of the story's own.
+# A match, and the patterns and families of shapes by which it could hold; None where it needs no line of the story's.
 Plan = tuple[Match, list[tuple[Pattern, int]] | None]
 
 

@@ -30,7 +30,7 @@ class Pattern:
 
     def _steady_words(self) -> frozenset[str]:
         """The words that every matching message has, whatever its numbers."""
-        words = set()
+        words: set[str] = set()
         for number, literal in enumerate(self._parts[::2]):
             found = _WORD.findall(literal)
             # A word that touches a placeholder may be part of one with digits.
