@@ -12,7 +12,7 @@ from tests.installed.installation import TIME_LIMIT_S, users_environment, wait_f
 user32 = ctypes.WinDLL("user32")
 psapi = ctypes.WinDLL("psapi")
 KEYS = {"Ctrl": 0x11, "Shift": 0x10, "Enter": 0x0D, "Esc": 0x1B, "F1": 0x70}
-KEY_UP, WM_SETTEXT, WM_CLOSE = 2, 0x0C, 0x10
+KEY_UP, WM_NULL, WM_SETTEXT, WM_CLOSE = 2, 0, 0x0C, 0x10
 
 
 class ThreadInfo(ctypes.Structure):
@@ -55,6 +55,18 @@ class Window:
             seconds=90,
         )
 
+    def settle(self):
+        """Wait until it has answered promptly for a while. Under Wine, laying out text can stall it for seconds."""
+        prompt_since = time.monotonic()
+
+        def has_been_prompt():
+            nonlocal prompt_since
+            if not user32.SendMessageTimeoutW(self.handle, WM_NULL, 0, 0, 0, 300, None):
+                prompt_since = time.monotonic()
+            return time.monotonic() - prompt_since > 1.5
+
+        wait_for(has_been_prompt, lambda: "the window stays busy")
+
     def press(self, shortcut, handle=None):
         handle = handle or self.handle
         wait_for(
@@ -92,7 +104,7 @@ class Window:
         wait_for(path.exists, lambda: f"{path} was not written: {self.titles()}", seconds=60)
 
     def screenshot(self, path):
-        time.sleep(2)  # The title changes before the panes are painted.
+        self.settle()  # The title changes before the panes are painted.
         application = QGuiApplication.instance() or QGuiApplication(["screenshot", "-platform", "windows"])
         frame = wintypes.RECT()
         user32.GetWindowRect(self.handle, ctypes.byref(frame))

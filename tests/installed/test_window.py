@@ -16,7 +16,7 @@ SCREENSHOTS = ROOT / "build" / "screenshots"
 # As HTCondor calls it: replace the old part, copy if need be, and write through.
 ROTATION_FLAGS = 1 | 2 | 8
 ROTATIONS = 6
-SECONDS_PER_PART = 2.5
+SECONDS_PER_PART = 2
 
 
 def colours_in(picture):
@@ -83,16 +83,17 @@ def test_a_followed_log_can_always_be_rotated_and_loses_nothing(open_window, ins
     window = open_window(logs)
     window.wait_for_title("Job ")
     window.press("Ctrl+L")
-    time.sleep(SECONDS_PER_PART)
 
     move = ctypes.WinDLL("kernel32", use_last_error=True).MoveFileExW
     for number, line in enumerate(lines[part:]):
         if number % part == 0 and number < ROTATIONS * part:
+            window.settle()  # Nobody can read a part that comes and goes between two polls.
             assert move(str(log), f"{log}.old", ROTATION_FLAGS), ctypes.WinError(ctypes.get_last_error())
         with log.open("ab") as file:
             file.write(line)
         time.sleep(SECONDS_PER_PART / part)
-    time.sleep(2 * SECONDS_PER_PART)
+    window.settle()  # for the last poll
+    window.settle()  # for the case that is made of it
 
     # Most of those lines are gone from the disk, so the saved case has them only if the window followed.
     window.save_as("Ctrl+S", folder / f"followed{SUFFIX}")
