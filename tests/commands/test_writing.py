@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage
 
 from tests.reports.made_logs import job_log, saved
 from tests.reports.realistic import leaks
+from tests.written_pool import WrittenPool
 from viewer.commands import fetch
 from viewer.sources.live.fetch import Failure, Fetched
 
@@ -162,3 +163,14 @@ def test_fetch_passes_its_flags_on_and_tells_of_each_host(run, tmp_path, monkeyp
     assert all(part in err for part in ("bad refused.", "condor_fetchlog bad STARTD", r"\\bad\C$"))
     assert calls == [{"logs": ["STARTD"], "pool": "cm", "time_limit_s": 9}]
     assert run("fetch", "bad", "-o", tmp_path).status == 1
+
+
+def test_an_id_that_two_submit_hosts_share_gets_a_warning(run, tmp_path):
+    pool = WrittenPool()
+    pool.attempt("1.0", 0, 60)
+    pool.attempt("1.0", 20, 60, host="exec2", submit="submit2")
+    for name, text in pool.files().items():
+        (tmp_path / name.replace("/", "-")).write_text(text, encoding="utf-8")
+    logs, output = sorted(tmp_path.iterdir()), tmp_path / "jobs.csv"
+    assert "This is 1.0@submit" in run("export", *logs, "--job", "1.0", "-o", output).err
+    assert run("export", *logs, "--job", "1.0@submit2", "-o", output).err == ""

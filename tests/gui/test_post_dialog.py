@@ -75,6 +75,15 @@ def test_changes_to_the_list_reach_text_and_logs_and_keep_the_users_edits(qtbot,
     assert leaks(shown(qtbot, dialog)) == ["jokafor"]
 
 
+def test_the_picture_is_drawn_only_when_looked_at_and_follows_the_list(qtbot, dialog):
+    assert dialog.picture.pixmap().isNull()
+    dialog.tabs.setCurrentIndex(1)
+    before = dialog.picture.pixmap().toImage()
+    cell(dialog, "wopr", STAND_IN).setText("bigbox")
+    shown(qtbot, dialog)
+    assert not dialog.picture.pixmap().isNull() and dialog.picture.pixmap().toImage() != before
+
+
 def test_a_stand_in_that_would_merge_two_hosts_is_refused(dialog):
     cell(dialog, "wopr", STAND_IN).setText("submit1")
     assert cell(dialog, "wopr", STAND_IN).text() == "exec1"

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,6 +19,22 @@ def test_a_name_is_masked_before_it_is_cut_or_broken():
     labels = Labels(Scene(200, 20), lettering)
     assert labels.write("confidential.example.org", BODY, "text", 0, 10, 60).text == "host1"
     assert lettering.wrap("confidential.example.org", BODY, 60) == ["host1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "letters", "shown"),
+    [
+        ("192.0.2.14", 10, "192.0.2.14"),
+        ("192.0.2.14", 6, "…2.14"),
+        ("2001:db8::1:beef", 5, "…beef"),
+        ("node7.example.org", 9, "node7"),
+        ("physics-lab-042.example.org", 8, "…lab-042"),
+        ("12 hosts", 5, "12 h…"),
+        ("node7", 1, ""),
+    ],
+)
+def test_a_shortened_host_keeps_the_part_that_differs(name, letters, shown):
+    assert LETTERING.elide_host(name, BODY, LETTERING.measure("x" * letters, BODY) + 0.1) == shown
 
 
 def test_control_characters_never_reach_a_picture():

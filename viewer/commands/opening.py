@@ -38,6 +38,8 @@ def chosen_job(case: Case, wanted: str | None) -> Job:
     """The job with that id, or else the one that lost the most."""
     job = case.job(wanted) if wanted else case.worst_job or next(iter(case.jobs), None)
     if job is not None:
+        if wanted and "@" not in wanted and job.key != job.id:
+            console.complain(f"Warning: Several submit hosts have a job {job.id}. This is {job.key}.")
         return job
     total = len(case.jobs)
     if not total:

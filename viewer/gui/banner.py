@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from viewer.gui.widgets import ElidedLabel, announce, button, label, restyle, row, tool
+from viewer.gui.widgets import ElidedLabel, announce, button, label, literal, restyle, row, tool
 
 Offer = tuple[str, Callable[[], object]]
 _NEWS_MS = 8000
@@ -14,7 +14,9 @@ _QUICK_MS = 150
 
 class MessageBanner(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="banner", visible=False)
+        super().__init__()
+        self.setObjectName("banner")
+        self.hide()
         self.setAccessibleName("Message")
         self.text = label(wrap=True)
         self._offer: Offer | None = None
@@ -29,7 +31,7 @@ class MessageBanner(QFrame):
         """Plain news goes away by itself; a warning or an offer stays."""
         self.text.setText(text)
         self._offer = offer
-        self.offer_button.setText(offer[0] if offer else "")
+        self.offer_button.setText(literal(offer[0]) if offer else "")
         self.offer_button.setVisible(offer is not None)
         restyle(self, "warning", warning)
         self.setVisible(bool(text))
@@ -54,7 +56,9 @@ class ProgressBanner(QFrame):
     cancelled = Signal()
 
     def __init__(self) -> None:
-        super().__init__(objectName="banner", visible=False)
+        super().__init__()
+        self.setObjectName("banner")
+        self.hide()
         self.text = ElidedLabel()
         self.bar = QProgressBar(maximum=1000, textVisible=False)
         self.bar.setAccessibleName("Progress")

@@ -12,6 +12,7 @@ from viewer.gui.settings import Settings
 from viewer.gui.style import Appearance
 from viewer.gui.welcome import recent_title
 from viewer.gui.widgets import literal
+from viewer.timeline.display import reference_clock
 
 
 def zone_names() -> list[str]:
@@ -41,7 +42,7 @@ def fill_zones(
     if not selection.case or not selection.display:
         return
     zone = selection.display.zone
-    titles: dict[str | None, str] = {None: "The &submit host's clock"}
+    titles: dict[str | None, str] = {None: "&T" + literal(reference_clock(selection.case)[1:])}
     if selection.case.utc_offset_s is None:
         _add_choices(menu, titles, None, selection.show_times_in)
         menu.addSeparator()

@@ -155,8 +155,8 @@ class Explanation(Card):
             yield self.page.block(
                 None, (), paragraph(title, above=0), prose(cause_toll(cause), colour="muted", above=0)
             )
-        for title, colour, noise in (("Hosts and the pool", "warning", False), ("Harmless", "muted", True)):
-            yield from self._section(title, colour, [each for each in case.findings if (each.role == "noise") == noise])
+        for name, colour, noise in (("Hosts and the pool", "warning", False), ("Harmless", "muted", True)):
+            yield from self._section(name, colour, [each for each in case.findings if (each.role == "noise") == noise])
         yield from self._not_shown(case.findings[:_MOST_FINDINGS])
         if not case.causes and not case.findings:
             yield self._heading("Nothing found", "muted")

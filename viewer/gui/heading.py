@@ -25,7 +25,9 @@ class Heading(QWidget):
         self.title = label(size=1.3, bold=True, wrap=True)
         self.facts = ElidedLabel("muted")
         self.strip = AttemptStrip(selection)
-        self.number = QSpinBox(minimum=1, keyboardTracking=False, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.number = QSpinBox(minimum=1)
+        self.number.setKeyboardTracking(False)
+        self.number.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.number.setAccessibleName("Attempt number")
         self.number.valueChanged.connect(self._pick_number)
         self.tries_menu = QMenu(self)
@@ -90,6 +92,8 @@ def _job_facts(job: Job, display: TimeDisplay) -> list[str]:
         facts[0] += f", {completed or 'none'} completed"
     if job.lost_s >= 1:
         facts.append(f"{duration(job.lost_s)} of run time lost")
+    if job.key != job.id:
+        facts.append(f"from {job.key.partition('@')[2]}")
     return [*facts, *([job.owner] if job.owner else []), display.day(job.start)]
 
 

@@ -29,7 +29,9 @@ class HelpDialog(Sheet):
         super().__init__("Condor Timeline Help", parent, 940, 660)
         text = resource("help", "help.md").read_text(encoding="utf-8").replace("{shortcuts}", shortcut_table())
         self._pages = [f"# {page}" for page in f"\n{text}".split("\n# ")[1:]]
-        self.topics = QListWidget(maximumWidth=220, spacing=3)
+        self.topics = QListWidget()
+        self.topics.setMaximumWidth(220)
+        self.topics.setSpacing(3)
         self.topics.setAccessibleName("Topics")
         self.topics.addItems([page[2:].partition("\n")[0] for page in self._pages])
         self.text = QTextBrowser(openLinks=False)

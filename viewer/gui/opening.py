@@ -13,6 +13,7 @@ from viewer.gui.actions import Handlers
 from viewer.gui.banner import MessageBanner
 from viewer.gui.document import Change, Document, Loaded
 from viewer.gui.drops import inputs_from
+from viewer.gui.file_names import file_stem
 from viewer.gui.selection import Selection
 from viewer.gui.settings import Settings
 from viewer.gui.tasks import Worker
@@ -116,7 +117,7 @@ class Opening(QObject):
         document, job, attempt = self._document, self._selection.job, self._selection.attempt
         path = document.path
         if ask or path is None:
-            name = path.name if path else f"job-{job.id}{SUFFIX}" if job else f"pool{SUFFIX}"
+            name = path.name if path else file_stem(job) + SUFFIX
             path = ask_where_to_save(self._window, self._settings, "Save the case", name, _CASES)
         if path is None or document.case is None:
             return

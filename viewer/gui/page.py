@@ -8,6 +8,7 @@ from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
 from viewer.gui.style import theme
+from viewer.gui.widgets import visible
 
 
 class Html(str):
@@ -15,9 +16,11 @@ class Html(str):
 
 
 def join(*parts: str, between: str = "") -> Html:
-    return Html(
-        between.join(part if isinstance(part, Html) else escape(part).replace("\n", "<br>") for part in parts if part)
-    )
+    return Html(between.join(part if isinstance(part, Html) else _escaped(part) for part in parts if part))
+
+
+def _escaped(text: str) -> str:
+    return escape(visible(text)).replace("\n", "<br>")
 
 
 def styled(*parts: str, colour: str = "text", bold: bool = False, points: float | None = None) -> Html:

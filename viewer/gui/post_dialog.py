@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QGuiApplication, QPixmap
+from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import (
     QFileDialog,
     QLabel,
@@ -23,7 +23,7 @@ from viewer.gui import export
 from viewer.gui.post_names import NamesPane
 from viewer.gui.tasks import Worker
 from viewer.gui.theme import mono_font
-from viewer.gui.widgets import Sheet, button, column, label, restyle, row
+from viewer.gui.widgets import Sheet, button, column, label, restyle, row, visible
 from viewer.progress import Progress
 from viewer.reports.anonymise import Anonymiser
 from viewer.reports.files import WriteError, write_together
@@ -38,7 +38,6 @@ class PostDialog(Sheet):
         self._case, self._job = case, job
         self._mask: Anonymiser | None = None
         self._post: Post | None = None
-        self._picture = b""
         self._stand_ins: dict[str, str] = {}
         self._kept_text = ""
         self._draft: Path | None = None
@@ -97,8 +96,9 @@ class PostDialog(Sheet):
         if self._post is None or not self._own_text_is_clean():
             return
         text = self.editor.toPlainText()
+        picture = export.png_bytes(self._subject())
         try:
-            write_together(folder, post_files(text, self._post.archive, self._picture))
+            write_together(folder, post_files(text, self._post.archive, picture))
         except WriteError as error:
             self._say(f"{error} Nothing was saved.", "bad")
             return
@@ -129,9 +129,9 @@ class PostDialog(Sheet):
         self._set_text(mask(self._with_new_stand_ins(own_text, mask)) if edited else post.text)
         self.logs.clear()
         self._show_logs()
-        self._picture = export.png_bytes(export.Subject(self._case, self._job, mask=mask))
-        self._show_picture()
         self._list_names(mask)
+        self.picture.clear()
+        self._show_picture()
         self._say(" ".join(post.remarks), "warning")
 
     def _failed(self, error: Exception) -> None:
@@ -173,16 +173,17 @@ class PostDialog(Sheet):
         if self._post and self.tabs.currentWidget() is self.logs and self.logs.document().isEmpty():
             with zipfile.ZipFile(io.BytesIO(self._post.archive)) as archive:
                 parts = [f"==> {name} <==\n{archive.read(name).decode()}" for name in archive.namelist()]
-            self.logs.setPlainText("\n".join(parts))
+            self.logs.setPlainText(visible("\n".join(parts)))
 
     def _show_picture(self) -> None:
-        pixmap = QPixmap()
-        if self._picture and self.tabs.currentWidget() is self._picture_area and pixmap.loadFromData(self._picture):
-            ratio = self.devicePixelRatioF()
+        """Only once the tab is looked at, and straight to the screen: packing it as a PNG is the slow step."""
+        if self._mask and not self.busy and self.tabs.currentWidget() is self._picture_area:
             room = self._picture_area.width() - self._picture_area.verticalScrollBar().sizeHint().width() - 6
-            pixmap = pixmap.scaledToWidth(int(room * ratio), Qt.TransformationMode.SmoothTransformation)
-            pixmap.setDevicePixelRatio(ratio)
-            self.picture.setPixmap(pixmap)
+            self.picture.setPixmap(export.preview(self._subject(), room, self.devicePixelRatioF()))
+            self._list_names(self._mask)
+
+    def _subject(self) -> export.Subject:
+        return export.Subject(self._case, self._job, mask=self._mask)
 
     def _show_size(self) -> None:
         size = size_of(self.editor.toPlainText())

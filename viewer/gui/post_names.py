@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
-from viewer.gui.widgets import button, column, label, plain_tip, restyle, row
+from viewer.gui.widgets import button, column, label, plain_tip, restyle, row, visible
 from viewer.reports.anonymise import Anonymiser, Replacement
 from viewer.wording import count
 
@@ -49,7 +49,7 @@ class NamesPane(QWidget):
         self.table.blockSignals(True)
         self.table.setRowCount(len(self._entries))
         for position, entry in enumerate(self._entries):
-            original, stand_in, kind = map(QTableWidgetItem, (entry.original, entry.stand_in, entry.kind))
+            original, stand_in, kind = map(QTableWidgetItem, (visible(entry.original), entry.stand_in, entry.kind))
             original.setFlags(_SHOWN | Qt.ItemFlag.ItemIsUserCheckable)
             original.setCheckState(Qt.CheckState.Checked if entry.wanted else Qt.CheckState.Unchecked)
             original.setToolTip(plain_tip(entry.original))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from viewer.gui import export
 from viewer.gui.actions import Handlers
 from viewer.gui.banner import MessageBanner
+from viewer.gui.file_names import file_stem
 from viewer.gui.opening import ask_where_to_save
 from viewer.gui.selection import Selection
 from viewer.gui.settings import Settings
@@ -57,7 +58,7 @@ class Sharing(QObject):
 
     def _save_picture(self) -> None:
         subject = self._subject()
-        name = f"job-{subject.job.id}.png" if subject.job else "pool.png"
+        name = f"{file_stem(subject.job)}.png"
         if path := ask_where_to_save(self._window, self._settings, "Save the picture", name, _PICTURES):
             try:
                 export.save_picture(subject, path)
@@ -77,7 +78,7 @@ class Sharing(QObject):
             return
 
         def write(_: Progress) -> None:
-            write_atomically(path, jobs_csv(case, rows, Anonymiser(case) if anonymous else str).encode("utf-8"))
+            write_atomically(path, jobs_csv(case, rows, Anonymiser(case, enabled=anonymous)).encode("utf-8"))
 
         self._banner.say(f"Writing {count(len(rows), 'job')}…")
         self._writer.start(write, lambda _: self._banner.say(f"Saved {count(len(rows), 'job')} as {path}."), self._fail)

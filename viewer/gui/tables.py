@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QTableWidget, QTableWidgetItem
 
-from viewer.gui.widgets import plain_tip
+from viewer.gui.widgets import plain_tip, visible
 
 
 def make_plain(view: QTableView, name: str) -> None:
@@ -37,7 +37,7 @@ def fill(view: QTableWidget, rows: Sequence[Sequence[str]], *, widest: int = 300
     view.setRowCount(len(rows))
     for number, texts in enumerate(rows):
         for place, text in enumerate(texts):
-            item = QTableWidgetItem(text)
+            item = QTableWidgetItem(visible(text))
             item.setToolTip(plain_tip(text))
             view.setItem(number, place, item)
     for place in range(view.columnCount()):

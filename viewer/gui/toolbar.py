@@ -8,7 +8,8 @@ from viewer.gui.widgets import button, literal, row, search_box, tool, tool_for
 
 class Toolbar(QFrame):
     def __init__(self, actions: Actions) -> None:
-        super().__init__(objectName="toolbar")
+        super().__init__()
+        self.setObjectName("toolbar")
         self.setAccessibleName("Toolbar")
         opening = self._menu(actions, "open", "open_folder", "this_machine", "fetch", "recent", "close")
         exporting = self._menu(actions, "save_picture", "copy_picture", "export", "export_csv", "export_anonymous_csv")

@@ -68,7 +68,8 @@ class Welcome(QWidget):
             margins=(0, 0, 0, 14),
             spacing=12,
         )
-        self._zone = QFrame(objectName="dropzone")
+        self._zone = QFrame()
+        self._zone.setObjectName("dropzone")
         parts = (logo, self.heading, what, row(None, self.notice, None), ways_in, other_ways, self._recent_heading)
         self._zone.setLayout(
             column(None, *parts, row(None, self._recent, None), None, promise, margins=(24, 16), spacing=10)

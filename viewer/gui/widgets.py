@@ -1,5 +1,6 @@
 """Small parts that the panes share. Each shows text as text: a log can hold markup."""
 
+import re
 from collections.abc import Callable
 from html import escape
 
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLabel,
+    QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
@@ -23,29 +25,45 @@ from PySide6.QtWidgets import (
 
 from viewer.gui.style import button_icon, icon, scaled
 
+_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u061c\u200b-\u200f\u202a-\u202e\u2066-\u2069]")
+
+
+def visible(text: str) -> str:
+    """Control characters become a sign. Qt obeys some even in plain text: one turns all that follows backwards."""
+    return _UNSEEN.sub("�", text)
+
 
 def plain_tip(text: str) -> str:
     """A tooltip has no plain mode: it guesses."""
-    return f"<p style='white-space:pre-wrap'>{escape(text[:3000])}</p>" if text else ""
+    return f"<p style='white-space:pre-wrap'>{escape(visible(text[:3000]))}</p>" if text else ""
 
 
 def literal(text: str) -> str:
     """For buttons and menus, where an ampersand would mark a key."""
-    return text.replace("&", "&&")
+    return visible(text).replace("&", "&&").replace("\t", " ")
+
+
+class PlainLabel(QLabel):
+    def __init__(self, text: str = "") -> None:
+        super().__init__(visible(text), textFormat=Qt.TextFormat.PlainText)
+
+    def setText(self, text: str) -> None:
+        super().setText(visible(text))
 
 
 def label(text: str = "", *, tone: str = "", size: float = 1.0, bold: bool = False, wrap: bool = False) -> QLabel:
-    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made = PlainLabel(text)
+    made.setWordWrap(wrap)
     made.setProperty("tone", tone)
     made.setFont(scaled(made.font(), size, bold=bold))
     return made
 
 
-class ElidedLabel(QLabel):
+class ElidedLabel(PlainLabel):
     """One line that gives way when space is short; the tooltip then has all of it."""
 
     def __init__(self, tone: str = "") -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        super().__init__()
         self.setProperty("tone", tone)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
@@ -106,7 +124,7 @@ def search_box(hint: str) -> QLineEdit:
     return made
 
 
-Part = QWidget | QBoxLayout | None
+Part = QWidget | QLayout | None
 
 
 def _filled(layout: QBoxLayout, parts: tuple[Part, ...], grow: Part, margins: tuple[int, ...], spacing: int) -> None:
@@ -146,7 +164,7 @@ class Sheet(QDialog):
 
     def __init__(self, title: str, parent: QWidget | None, width: int, height: int) -> None:
         super().__init__(parent)
-        self.setWindowTitle(title)
+        self.setWindowTitle(visible(title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
         self.resize(QSize(width, height).boundedTo(self.screen().availableSize() * 0.92))

@@ -24,7 +24,7 @@ from viewer.gui.style import Appearance
 from viewer.gui.tasks import Worker
 from viewer.gui.toolbar import Toolbar
 from viewer.gui.welcome import Welcome
-from viewer.gui.widgets import column
+from viewer.gui.widgets import column, visible
 from viewer.gui.windows_shell import is_elevated
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ class MainWindow(QMainWindow):
         self.commands.bind(Sharing(self, self.selection, workspace, self.settings, self.banner).handlers())
         self.appearance.changed.connect(workspace.restyle)
         self.toolbar.search.returnPressed.connect(lambda: workspace.search(self.toolbar.search.text()))
-        self.toolbar.search.textEdited.connect(lambda text: text or workspace.logs.end_search())
+        self.toolbar.search.textEdited.connect(lambda text: None if text else workspace.logs.end_search())
         workspace.explanation.fetch_asked.connect(self.following.fetch_missing)
         return workspace
 
@@ -162,10 +162,10 @@ class MainWindow(QMainWindow):
             "line": selection.line,
         }
         self.commands.enable({need for need, fact in facts.items() if fact})
-        self.toolbar.show_zone(selection.display.zone if selection.display else None)
-        parts = [f"Job {job.id}" if job else "The whole pool"] if selection.case else []
+        self.toolbar.show_zone(selection.display.short_label if selection.display else None)
+        parts = [f"Job {job.key}" if job else "The whole pool"] if selection.case else []
         parts += [self.document.path.name] if self.document.path else []
-        self.setWindowTitle(("*" if self.document.unsaved else "") + " - ".join([*parts, TITLE]))
+        self.setWindowTitle(("*" if self.document.unsaved else "") + visible(" - ".join([*parts, TITLE])))
 
     def _focus_search(self) -> None:
         self.toolbar.search.setFocus()

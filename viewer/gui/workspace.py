@@ -95,7 +95,7 @@ class Workspace(QWidget):
             "find": logs.focus_finder,
             "next_match": lambda: logs.next_match(1),
             "previous_match": lambda: logs.next_match(-1),
-            "bookmark": lambda: selection.line and self._document.toggle_bookmark(selection.line),
+            "bookmark": lambda: self._document.toggle_bookmark(selection.line) if selection.line else None,
             "notes": self.explanation.notes.setFocus,
             "pool": lambda: selection.show_pool(not selection.pool),
             "zoom_in": lambda: timeline.zoom(_ZOOM),
@@ -111,7 +111,7 @@ class Workspace(QWidget):
             "previous_error": lambda: logs.next_error(-1),
             "next_bookmark": self.overview.bookmarks.go_to_next,
             "go_to_time": self._ask_for_time,
-            "open_at_line": lambda: selection.line and self._open_file_at(selection.line),
+            "open_at_line": lambda: self._open_file_at(selection.line) if selection.line else None,
             "next_pane": self._focus_next_pane,
             "compare": self._compare,
             "files": self.show_files,
@@ -123,7 +123,9 @@ class Workspace(QWidget):
         selection.case_changed.connect(self._update_dialogs)
         selection.subject_changed.connect(self._show_subject)
         selection.line_changed.connect(lambda: timeline.select_line(selection.line))
-        selection.display_changed.connect(lambda: selection.display and timeline.set_display(selection.display))
+        selection.display_changed.connect(
+            lambda: timeline.set_display(selection.display) if selection.display else None
+        )
         timeline.line_picked.connect(selection.pick_line)
         timeline.attempt_picked.connect(selection.pick_attempt)
         timeline.host_picked.connect(self.overview.show_host)

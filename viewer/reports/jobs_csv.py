@@ -50,6 +50,14 @@ def jobs_csv(case: Case, rows: Iterable[SupportsIndex], mask: Callable[[str], st
         # Without a year Excel would supply this one, so that form is made one that it does not take for a date.
         return f"{case.wall(time):%Y-%m-%d %H:%M:%S}" if case.year_known else f"{case.wall(time):????-%m-%d %H:%M:%S}"
 
+    def ids(row: int) -> list[object]:
+        # A bare 12.10 would become the number 12.1, or a date.
+        cluster, proc = jobs.cluster[row], jobs.proc[row]
+        if cluster and not case.shared_ids:
+            return [f"job {cluster}.{proc}", cluster, proc]
+        id, at, host = case.jobs[row].key.partition("@")
+        return [f"job {id}{at}{cell(host)}", *((cluster, proc) if cluster else ("", ""))]
+
     for row in map(int, rows):
         own = slice(jobs.first_attempt[row], jobs.first_attempt[row] + jobs.attempts[row])
         starts, ends = attempts.start[own].tolist(), attempts.end[own].tolist()
@@ -57,10 +65,7 @@ def jobs_csv(case: Case, rows: Iterable[SupportsIndex], mask: Callable[[str], st
         cause = case.causes[jobs.cause[row]] if jobs.cause[row] >= 0 else None
         writer.writerow(
             [
-                # A bare 12.10 would become the number 12.1, or a date.
-                f"job {jobs.cluster[row]}.{jobs.proc[row]}",
-                jobs.cluster[row],
-                jobs.proc[row],
+                *ids(row),
                 cell(jobs.owners[jobs.owner[row]]) if jobs.owner[row] >= 0 else "",
                 FINALS[jobs.final[row]] if jobs.final[row] >= 0 else "",
                 len(starts),

@@ -60,7 +60,7 @@ def attempt_tip(case: Case, row: int, display: TimeDisplay) -> str:
     table, jobs = case.attempt_table, case.job_table
     job, outcome, host, cause = (int(column[row]) for column in (table.job, table.outcome, table.host, table.cause))
     start, end = float(table.start[row]), float(table.end[row])
-    name = f"Job {jobs.cluster[job]}.{jobs.proc[job]}, attempt {row - int(jobs.first_attempt[job]) + 1:,}"
+    name = f"Job {case.jobs[job].key}, attempt {row - int(jobs.first_attempt[job]) + 1:,}"
     lines = [f"{name}: {look(OUTCOMES[outcome] if outcome >= 0 else None).word}"]
     lines += [case.causes[cause].title] if cause >= 0 else []
     lines += [f"On {case.hosts[host].name}"] if host >= 0 else []

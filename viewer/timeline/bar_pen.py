@@ -99,7 +99,7 @@ class BarPen:
         thin = look.thickness < 1
         text = self.labels.within(rect.grown(-5), wordings, SMALL, look.ink, "centre" if thin or look.hatch else "left")
         if text is None and state == "host" and rect.width >= 32 and self.labels.is_free(rect.grown(-4, -2)):
-            self.labels.write(wordings[0], SMALL, look.ink, rect.x + 4, rect.centre[1], rect.width - 8)
+            self.labels.write_host(wordings[-1], SMALL, look.ink, rect.x + 4, rect.centre[1], rect.width - 8)
         if text and (thin or look.hatch):
             ground = "accent_wash" if self.band and self.band.holds(*text.rect.centre) else "surface"
             self.scene.front.insert(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -30,8 +31,12 @@ class TimeDisplay:
     @property
     def label(self) -> str:
         if self.zone is None:
-            return "the submit host's clock"
+            return reference_clock(self.case)
         return f"UTC{self.zone}" if self.zone[0] in "+-" else self.zone
+
+    @property
+    def short_label(self) -> str:
+        return self.zone or f"{self.case.hosts[0].side} host"
 
     def moment(self, time: float) -> datetime:
         """Naive, as a clock in the zone showed it."""
@@ -57,6 +62,14 @@ class TimeDisplay:
             return self.stamp(start)
         same_day = self.day(start) == self.day(end)
         return f"{self.stamp(start)} to {self.clock(end) if same_day else self.stamp(end)}"
+
+
+def reference_clock(case: Case, shown: Callable[[str], str] = str) -> str:
+    """It is an execute host's where no submit host's log is open, and is named where there are several."""
+    reference = case.hosts[0]
+    if any(host.logs and host.side == reference.side for host in case.hosts[1:]):
+        return f"the clock of {shown(reference.name)}"
+    return f"the {reference.side} host's clock"
 
 
 def _named_zone(name: str) -> tzinfo:

@@ -114,7 +114,7 @@ class _JobDrawing:
         band = Rect(0, heading.top + 1, width, HEADING - 2)
         scene.back.append(Box(band, "band"))
         under = len(scene.front)
-        text = self.labels.write(heading.name, BOLD, "text", 8, middle, width * 0.45)
+        text = self.labels.write_host(heading.name, BOLD, "text", 8, middle, width * 0.45)
         if heading.side:
             text = self.labels.write(heading.side, SMALL, "muted", text.rect.right + 8, middle, width * 0.3)
         if host := heading.host:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, NewType
 
 from viewer.timeline.scene import Measure, Rect, Scene, Style, Text
@@ -10,7 +11,8 @@ from viewer.timeline.scene import Measure, Rect, Scene, Style, Text
 Shown = NewType("Shown", str)
 """Text that has been through the mask. It must go through once, and whole: half a name would not be recognised."""
 
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_ADDRESS = re.compile(r"[\d.]+|.*:.*")
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,14 @@ class Lettering:
             return text
         kept = text[: self._fitting(text, style, room - self.measure("…", style))].rstrip()
         return Shown(f"{kept}…" if kept else "")
+
+    def elide_host(self, name: Shown, style: Style, room: float) -> Shown:
+        """A pool's hosts differ at the end of their address or of their first label, so that is what stays."""
+        if " " in name or self.measure(name, style) <= room:
+            return self.elide(name, style, room)
+        own = name if _ADDRESS.fullmatch(name) else name.partition(".")[0]
+        endings = (f"…{own[cut:].lstrip('.:')}" for cut in range(max(len(own) - int(room), 1), len(own)))
+        return Shown(next((each for each in chain([own], endings) if self.measure(each, style) <= room), ""))
 
     def wrap(self, text: str, style: Style, room: float, most_lines: int | None = None) -> list[Shown]:
         """Masks it, and breaks it at its line feeds, at blanks, and within a word that is longer than a line."""
@@ -79,6 +89,10 @@ class Labels:
     def write(self, text: str, style: Style, ink: str, x: float, middle: float, room: float) -> Text:
         """In a place that is known to be free, cut to `room`."""
         shown = self.lettering.elide(self.lettering.shown(text), style, room)
+        return self.add(self.lettering.text(shown, style, ink, x, middle))
+
+    def write_host(self, name: str, style: Style, ink: str, x: float, middle: float, room: float) -> Text:
+        shown = self.lettering.elide_host(self.lettering.shown(name), style, room)
         return self.add(self.lettering.text(shown, style, ink, x, middle))
 
     def within(

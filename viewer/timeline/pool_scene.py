@@ -155,7 +155,7 @@ def _names(labels: Labels, plan: PoolPlan, lanes: PoolLanes, frame: Frame) -> No
             ink = "bad" if host and host.fails_every_job else "text"
             notes = [_tally(plan, lane), *([shift_words(host)] if host else [])][: int(height // 15) - 1]
             middle = lanes.top(lane) + height / 2 - 7 * len(notes)
-            labels.write(
+            labels.write_host(
                 plan.name(lane), BOLD if notes else SMALL_BOLD if ink == "bad" else SMALL, ink, 8, middle, room
             )
             for number, note in enumerate(notes, 1):
@@ -168,7 +168,7 @@ def _names(labels: Labels, plan: PoolPlan, lanes: PoolLanes, frame: Frame) -> No
             middles.append(middle)
             host = plan.hosts[lane]
             bad = bool(host and host.fails_every_job)
-            labels.write(plan.name(lane), SMALL_BOLD if bad else SMALL, "bad" if bad else "text", 8, middle, room)
+            labels.write_host(plan.name(lane), SMALL_BOLD if bad else SMALL, "bad" if bad else "text", 8, middle, room)
             labels.scene.back.append(Stroke(((frame.left - 5, middle), (frame.left - 1, middle)), "muted"))
 
 
@@ -203,7 +203,7 @@ def _bars(labels: Labels, plan: PoolPlan, lanes: PoolLanes, frame: Frame, shown:
     room = lanes.lane_height - min(lanes.lane_height / 4, 8)
     if any(room / (each.max() + 1) < 3 for each in tiers.values()):
         return False
-    scene, jobs = labels.scene, plan.case.job_table
+    scene = labels.scene
     for lane, its in by_lane.items():
         used = int(tiers[lane].max()) + 1
         pitch = min(room / used, 20)
@@ -231,8 +231,7 @@ def _bars(labels: Labels, plan: PoolPlan, lanes: PoolLanes, frame: Frame, shown:
                     )
                 )
             if rect.height >= SMALL.height and rect.width > 44:
-                job = plan.case.attempt_table.job[row]
-                name = labels.lettering.shown(f"{jobs.cluster[job]}.{jobs.proc[job]}")
+                name = labels.lettering.shown(plan.case.jobs[int(plan.case.attempt_table.job[row])].id)
                 text = labels.lettering.text(name, SMALL, ink, rect.x + 4, rect.centre[1])
                 if text.rect.right < rect.right - size - 5:
                     scene.front.append(text)

@@ -39,6 +39,8 @@ def title_of(subject: Subject) -> str:
     """Not yet masked."""
     if subject.job is None:
         case = subject.case
+        if not case.jobs:
+            return case.findings[0].title if case.findings else "These logs name no job"
         counts = wording.count(len(case.attempt_table.job), "attempt"), wording.count(len(case.jobs), "job")
         return "The pool: {} of {}".format(*counts)
     if subject.attempt and not subject.span and len(subject.job.attempts) > 1:
@@ -72,10 +74,15 @@ class _Sheet:
         self.flow.paragraph(title_of(subject), _TITLE, "text", keep=True, most_lines=3)
         if subject.job:
             self._job(subject.job)
-        else:
+        elif self.case.jobs:
             self._pool()
-        self.flow.section("Key")
-        self.flow.add(legend(self.keys, COLUMN, self.lettering), 3)
+        else:
+            self._hosts_alone()
+        if not subject.job:
+            self._host_findings()
+        if self.keys:
+            self.flow.section("Key")
+            self.flow.add(legend(self.keys, COLUMN, self.lettering), 3)
         self._clocks()
         if subject.report:
             write_report(self.flow, subject, self.attempts, self.markers, self.display)
@@ -152,6 +159,27 @@ class _Sheet:
         inside = (table.end >= span[0]) & (table.start <= span[1]) if span else slice(None)
         self._causes(table.cause[inside], table.lost_s[inside])
         self.hosts = [*self.case.hosts[:1], *filter(None, plan.hosts)]
+
+    def _hosts_alone(self) -> None:
+        self.hosts, axis = list(self.case.hosts), PoolPlan(self.case).axis
+        span = self.subject.span or (axis.time(0), axis.time(1))
+        self._subtitle("No job", wording.count(len(self.hosts), "host"), self.display.span(*span))
+
+    def _host_findings(self) -> None:
+        first, last = self.subject.span or (-np.inf, np.inf)
+        found = [
+            (finding, times[0])
+            for finding in self.case.findings
+            if finding.role != "noise" and (times := [at.time for at in finding.evidence if first <= at.time <= last])
+        ]
+        if found:
+            self.flow.section("About the hosts", 10)
+        for finding, time in found[:_MOST_CAUSES]:
+            doubt = f" ({finding.confidence})" * (finding.confidence != "certain")
+            where = f", {finding.host}" if finding.host else ""
+            self.flow.paragraph(f"{self.display.stamp(time)}{where}: {finding.title}{doubt}", BODY, "text", 2)
+        if more := found[_MOST_CAUSES:]:
+            self.flow.paragraph(wording.count(len(more), "other finding"), BODY, "muted", 2)
 
     def _causes(self, causes: np.ndarray, lost_s: np.ndarray) -> None:
         known = causes >= 0

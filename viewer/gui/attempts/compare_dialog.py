@@ -9,7 +9,7 @@ from viewer.gui.style import scaled, theme
 from viewer.gui.tables import table
 from viewer.gui.tasks import Worker
 from viewer.gui.theme import mono_font, outcome_word
-from viewer.gui.widgets import ElidedLabel, Sheet, button, column, label, plain_tip, row
+from viewer.gui.widgets import ElidedLabel, Sheet, button, column, label, plain_tip, row, visible
 from viewer.timeline.markers import endings
 from viewer.wording import duration
 
@@ -72,7 +72,7 @@ class CompareDialog(Sheet):
             for place, (text, line) in enumerate(
                 ((pair.left, pair.left_line), (sign, None), (pair.right, pair.right_line))
             ):
-                item = QTableWidgetItem(text if len(text) < 300 else f"{text[:300]}…")
+                item = QTableWidgetItem(visible(text if len(text) < 300 else f"{text[:300]}…"))
                 item.setToolTip(plain_tip(line.text) if line else "")
                 item.setForeground(colours.colour("muted" if pair.kind in ("same", "minor") else "text"))
                 if wash:

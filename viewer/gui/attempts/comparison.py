@@ -1,5 +1,6 @@
 """Lines two attempts up log by log, with what differs from run to run masked, and finds the first real difference."""
 
+import math
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -72,16 +73,20 @@ def compare(left: Attempt, right: Attempt) -> list[Pair]:
 
 
 def first_difference(pairs: list[Pair], left: Attempt, right: Attempt) -> int | None:
-    """The one that came soonest after its attempt began. Stamps cannot order one second, so there a cause wins."""
+    """The one that came soonest after its attempt began. Stamps cannot order one second, so there a cause wins.
+
+    After that the other attempt decides: a good one writes its whole ending in a second, where a bad one takes minutes.
+    """
     causes = {attempt.cause.evidence[0] for attempt in (left, right) if attempt.cause and attempt.cause.evidence}
-    found = [
-        (attempt, index, line)
-        for index, pair in enumerate(pairs)
-        for line, attempt in ((pair.left_line, left), (pair.right_line, right))
-        if line and pair.kind == "different"
-    ]
-    ranked = [(round(line.time - attempt.start), line not in causes, index) for attempt, index, line in found]
-    return min(ranked)[2] if ranked else None
+
+    def rank(index: int) -> tuple[float, bool, float]:
+        sides = (pairs[index].left_line, left), (pairs[index].right_line, right)
+        sooner, later = sorted(
+            (round(line.time - attempt.start) if line else math.inf, line not in causes) for line, attempt in sides
+        )
+        return *sooner, later[0]
+
+    return min((index for index, pair in enumerate(pairs) if pair.kind == "different"), key=rank, default=None)
 
 
 def _routine(line: Line) -> bool:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
@@ -22,9 +21,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from viewer.gui.export.files import copy_picture, render, save_picture
-from viewer.gui.export.pages import anonymised, is_anonymised, lettering_for, picture_of
+from viewer.gui.export.files import copy_picture, preview, save_picture
+from viewer.gui.export.pages import anonymised, is_anonymised
 from viewer.gui.export.printing import print_preview, show_error
+from viewer.gui.file_names import file_stem
 from viewer.timeline.flow import WIDTH
 from viewer.timeline.subject import Subject
 
@@ -100,10 +100,7 @@ class ExportDialog(QDialog):
 
     def _refresh(self) -> None:
         self.words.setEnabled(self.anonymise.isChecked())
-        subject, ratio = self.subject(), self.devicePixelRatioF()
-        pixmap = QPixmap.fromImage(render(picture_of(subject, lettering_for(subject)), _PREVIEW_SCALE * ratio))
-        pixmap.setDevicePixelRatio(ratio)
-        self.preview.setPixmap(pixmap)
+        self.preview.setPixmap(preview(self.subject(), WIDTH * _PREVIEW_SCALE, self.devicePixelRatioF()))
         self.preview.adjustSize()
 
     def _copy(self) -> None:
@@ -158,7 +155,7 @@ def _choice(title: str, labels: list[str], group: QButtonGroup) -> QGroupBox:
 
 
 def _file_name(subject: Subject) -> str:
-    name = f"job-{subject.job.id}" if subject.job else "pool"
+    name = file_stem(subject.job)
     if subject.attempt and not subject.span:
         name += f"-attempt-{subject.attempt.number}"
     return re.sub(r"[^\w.-]", "_", subject.mask(name) if subject.mask else name)

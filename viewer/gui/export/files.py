@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QIODevice, QRect, QSize, Qt
-from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPdfWriter
+from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPdfWriter, QPixmap
 from PySide6.QtSvg import QSvgGenerator
 
 from viewer import __version__
@@ -94,6 +94,12 @@ def copy_picture(subject: Subject) -> None:
     QGuiApplication.clipboard().setImage(
         QImage.fromData(png_bytes(subject)).convertToFormat(QImage.Format.Format_RGB32)
     )
+
+
+def preview(subject: Subject, width: float, pixel_ratio: float) -> QPixmap:
+    pixmap = QPixmap.fromImage(render(picture_of(subject, lettering_for(subject)), width / WIDTH * pixel_ratio))
+    pixmap.setDevicePixelRatio(pixel_ratio)
+    return pixmap
 
 
 def render(page: Page, scale: float) -> QImage:

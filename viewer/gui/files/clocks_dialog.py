@@ -25,7 +25,7 @@ _BASES = {
     "reference": "Every other clock is measured against this one.",
     "measured": "Measured from lines that must have been written in a certain order: no effect precedes its cause.",
     "manual": "Set by hand.",
-    "unknown": "No line ties this clock to the submit host's, so its times are shown as written and may be far off.",
+    "unknown": "No line ties this clock to the reference clock, so its times are shown as written and may be far off.",
 }
 
 
@@ -46,16 +46,19 @@ class ClocksDialog(Sheet):
 
     def __init__(self, case: Case, host: Host | None, parent: QWidget) -> None:
         super().__init__("Clocks", parent, 940, 620)
-        self.hosts = QListWidget(maximumWidth=230, spacing=2)
+        self.hosts = QListWidget()
+        self.hosts.setMaximumWidth(230)
+        self.hosts.setSpacing(2)
         self.hosts.setAccessibleName("Hosts")
         self.page = Page("How the clock is known")
         self.offset = QLineEdit(placeholderText="+3:00:41, or seconds")
         self.zone = QComboBox(editable=True)
         self.zone.addItems(["", *zone_names()])
-        self.year = QSpinBox(minimum=_NO_YEAR, maximum=2200, specialValueText="From the logs")
+        self.year = QSpinBox(minimum=_NO_YEAR, maximum=2200)
+        self.year.setSpecialValueText("From the logs")
         self.problem = label(tone="bad", wrap=True)
         form = QFormLayout()
-        form.addRow("&Ahead of the submit host by", self.offset)
+        form.addRow("&Ahead of the reference clock by", self.offset)
         form.addRow("Its time &zone", self.zone)
         form.addRow("&Year of logs that show none", self.year)
         self.apply_button = button("A&pply", self._apply, primary=True)
@@ -111,7 +114,7 @@ class ClocksDialog(Sheet):
         if clock.basis != "reference" and clock.offset_s is not None:
             limits = (("at least", clock.low_s), ("at most", clock.high_s))
             bounds = " and ".join(f"{words} {offset(value)}" for words, value in limits if value is not None)
-            yield prose(f"Its written time is taken as {offset(clock.offset_s)} from the submit host's.")
+            yield prose(f"Its written time is taken as {offset(clock.offset_s)} from the reference clock.")
             yield prose(bounds and f"The logs show {bounds}.", above=0)
         if len(clock.steps) > 1:
             yield page.section("The clock moved")

@@ -15,7 +15,7 @@ from viewer.gui.style import scaled, theme
 from viewer.gui.tables import make_plain
 from viewer.gui.tasks import Worker
 from viewer.gui.theme import mono_font
-from viewer.gui.widgets import ElidedLabel, Sheet, button, column, row
+from viewer.gui.widgets import ElidedLabel, Sheet, button, column, row, visible
 from viewer.progress import Progress
 from viewer.sources.model import Source
 from viewer.wording import count
@@ -37,7 +37,7 @@ class _FileModel(QAbstractTableModel):
         def texts(index: int) -> tuple[str, str, str]:
             text, record = lines.line(index), records.record_at(index + 1)
             read_as = record.log.label if record else NOT_READ if text.strip(" \t.") else ""
-            return f"{index + 1:,}", read_as, text.expandtabs(4)
+            return f"{index + 1:,}", read_as, visible(text).expandtabs(4)
 
         self._texts = texts
 

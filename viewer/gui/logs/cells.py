@@ -12,6 +12,7 @@ from viewer.case.lines import CHATTER, ERROR
 from viewer.gui.style import scaled, theme
 from viewer.gui.theme import mono_font
 from viewer.gui.timeline.symbols import paint_badge
+from viewer.gui.widgets import visible
 from viewer.timeline.display import TimeDisplay
 from viewer.timeline.markers import Marker
 
@@ -19,7 +20,6 @@ _LONGEST_SHOWN = 3000
 _BEFORE_HIT = 10
 _CLOCK = re.compile(r"\d\d?:\d\d:\d\d")
 # Control characters, and those that would reverse or hide the text after them.
-_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069]")
 _LOG_TAGS = {"events": "Job log", "dagman": "DAGMan", "other": "Log", "negotiator": "Negot.", "collector": "Collect."}
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
@@ -62,7 +62,7 @@ class Cell:
         self._pill_width = dress.small_metrics.horizontalAdvance(self._pill) + 12 if self._pill else 0
         self._tags = self._make_tags()
         most_lines = 24 if whole else 8 if dress.wrap else 3 if self.marker else 2 if self._error else 1
-        message = _UNSEEN.sub("�", line.message[: _LONGEST_SHOWN if whole or dress.pattern else 250 * most_lines])
+        message = visible(line.message[: _LONGEST_SHOWN if whole or dress.pattern else 250 * most_lines])
         # A record's own line breaks are kept only where there is room for all of them.
         parts = [" ".join(part.split()) for part in message.splitlines()]
         self.text = ("\u2028" if whole else " · ").join(filter(None, parts))

@@ -301,7 +301,7 @@ class LogPane(Card):
         menu, line = QMenu(self), self._selection.line
         menu.addActions([self._actions[name] for name in ("copy", "bookmark", "open_at_line")])
         if line and self._selection.pool and self._selection.case and (job := self._selection.case.job_of(line)):
-            menu.addAction(f"Go to job {job.id}", lambda: self._selection.pick_line(line, leave_pool=True))
+            menu.addAction(literal(f"Go to job {job.key}"), lambda: self._selection.pick_line(line, leave_pool=True))
         menu.addSeparator()
         menu.addActions([self._actions[name] for name in _SWITCHES])
         menu.aboutToHide.connect(menu.deleteLater)

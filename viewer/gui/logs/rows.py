@@ -47,7 +47,7 @@ class Rows:
         chosen = np.zeros(entries[-1] + 1 - entries[0], bool)
         chosen[entries - entries[0]] = True
         sizes = np.diff(self.first[entries[0] : entries[-1] + 2])
-        return np.flatnonzero(np.repeat(chosen, sizes)) + self.first[entries[0]]
+        return np.flatnonzero(np.repeat(chosen, sizes)) + int(self.first[entries[0]])
 
 
 def entry_starts(

@@ -27,11 +27,11 @@ class JobList(PaintedList):
         super().__init__("Jobs", 3)
         self.case: Case | None = None
         self.rows: NDArray[np.intp] = np.empty(0, np.intp)
-        self._verdicts: dict[int, str] = {}
+        self._words: dict[int, tuple[str, str]] = {}
 
     def show_rows(self, case: Case | None, rows: NDArray[np.intp], *, stay: bool = False) -> None:
         if case is not self.case:
-            self._verdicts.clear()
+            self._words.clear()
         self.case, self.rows = case, rows
         self.set_count(len(rows), stay=stay)
 
@@ -44,14 +44,15 @@ class JobList(PaintedList):
     def paint_row(self, painter: QPainter, box: QRectF, row: int) -> None:
         assert self.case
         jobs, index, small = self.case.job_table, int(self.rows[row]), scaled(self.font(), 0.92)
-        if index not in self._verdicts:
-            self._verdicts[index] = self.case.jobs[index].verdict
-        name = f"{jobs.cluster[index]}.{jobs.proc[index]}"
+        if index not in self._words:
+            job = self.case.jobs[index]
+            self._words[index] = job.id, ": ".join([*job.key.split("@")[1:], job.verdict])
+        name, verdict = self._words[index]
         left = max(self.write(painter, box, name, scaled(self.font(), 1.05, bold=True), "text"), 26) + 10
         lost = duration(jobs.lost_s[index]) if jobs.lost_s[index] >= 1 else ""
         right = self.write(painter, box, lost and f"{lost} lost", small, "muted", right=True) + 6
         self._paint_strip(painter, box.adjusted(left, 0, -right, 0), index)
-        self.write_two_lines(painter, box.translated(0, self.line_height + 2), self._verdicts[index], small, "muted")
+        self.write_two_lines(painter, box.translated(0, self.line_height + 2), verdict, small, "muted")
 
     def _paint_strip(self, painter: QPainter, box: QRectF, index: int) -> None:
         """A tile for each attempt. Where they do not fit, runs fold, and then the last give way to a count."""
@@ -152,7 +153,7 @@ class JobsPage(QWidget):
 
     def _mark_job(self, *, reveal: bool) -> None:
         job = self._selection.job
-        rows = np.flatnonzero(self.list.rows == job.index) if job else []
+        rows = np.flatnonzero(self.list.rows == (job.index if job else -1))
         self._syncing = True
         self.list.set_current(int(rows[0]) if len(rows) else None, reveal=reveal)
         self._syncing = False

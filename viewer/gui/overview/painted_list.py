@@ -7,7 +7,7 @@ from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from viewer.gui.style import theme
-from viewer.gui.widgets import plain_tip
+from viewer.gui.widgets import plain_tip, visible
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -66,7 +66,7 @@ class PaintedList(QTableView):
         """One line, shortened to fit. Gives its width."""
         painter.setFont(font)
         painter.setPen(theme().colour(colour))
-        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
+        text = painter.fontMetrics().elidedText(visible(text), Qt.TextElideMode.ElideRight, int(box.width()))
         side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
         painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
         return painter.fontMetrics().horizontalAdvance(text)
@@ -110,7 +110,7 @@ class _Model(QAbstractListModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if index.isValid() and role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
-            return self._view.describe(index.row())
+            return visible(self._view.describe(index.row()))
         if index.isValid() and role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(self._view.describe(index.row()))
         return None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
@@ -14,6 +13,7 @@ from viewer.gui.theme import Theme
 from viewer.gui.timeline.overlay import mark_line, mark_span
 from viewer.gui.timeline.painter import paint_scene
 from viewer.gui.timeline.stages import LETTERING, JobStage, PoolStage, Stage
+from viewer.gui.widgets import plain_tip
 from viewer.timeline.axis import Frame
 from viewer.timeline.display import TimeDisplay
 from viewer.timeline.scene import Scene, Spot
@@ -137,8 +137,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if event.type() != QEvent.Type.ToolTip or not isinstance(event, QHelpEvent):
             return bool(super().viewportEvent(event))
         spot = self.spot_at(QPointF(event.pos()))
-        # Qt takes whatever looks like markup for markup, so log text has to be escaped into it.
-        tip = f"<p style='white-space: pre-wrap'>{html.escape(spot.tip())}</p>" if spot else ""
+        tip = plain_tip(spot.tip()) if spot else ""
         QToolTip.showText(
             event.globalPos(), tip, self.viewport(), QRect(event.pos(), event.pos()).adjusted(-4, -4, 4, 4)
         )

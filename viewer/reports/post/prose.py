@@ -10,6 +10,7 @@ from viewer.reports.plain import ascii_punctuation, printable, wrapped
 from viewer.reports.post import chart
 from viewer.reports.post.mail import SUBJECT
 from viewer.reports.post.selection import red_herrings
+from viewer.timeline.display import reference_clock
 from viewer.timeline.markers import markers
 from viewer.wording import count, duration, offset
 
@@ -148,7 +149,8 @@ class Prose:
     def _timeline(self) -> Iterator[str]:
         if not self.told:
             return
-        yield from self._paragraph("All times are on the submit host's clock. The numbers are those of the picture.")
+        clock = reference_clock(self.case, self._name)
+        yield from self._paragraph(f"All times are on {clock}. The numbers are those of the picture.")
         if len(self.told) > 1:
             yield from ["", *chart.bars(self.case, self.told)]
         failed = sorted((each for each in self.kinds if each.cause), key=lambda each: not self._is_main(each.cause))
@@ -167,7 +169,7 @@ class Prose:
                 text = f"All these logs are from {name}" if alone else f"{name} is the reference"
                 text += "." if zone is None else f"; it is at UTC{offset(zone)[:-3].removesuffix(':00')}."
             elif clock.offset_s is None:
-                text = f"{name}: nothing in the logs ties its clock to the submit host's, so its times are as written."
+                text = f"{name}: nothing in the logs ties its clock to the reference, so its times are as written."
             else:
                 how = "set by hand" if clock.basis == "manual" else clock.description
                 text = f"{name} differs by {offset(clock.offset_s)}: {how}."
