@@ -74,6 +74,8 @@ class Appearance(QObject):
         sheet = _style_sheet(wanted)
         if application.styleSheet() != sheet:
             application.setStyleSheet(sheet)
+            # Windows has fonts of its own for lists and menus, which a new style sheet brings back.
+            application.setFont(application.font())
             self.changed.emit()
 
 
