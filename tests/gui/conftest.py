@@ -16,6 +16,7 @@ def settings_folder(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def user(qtbot, qapp, monkeypatch):
     """Somebody in front of an empty window."""
+    monkeypatch.setattr("viewer.gui.window.is_elevated", lambda: False)  # The tests themselves may be elevated.
     font, user = qapp.font(), User(qtbot, monkeypatch)
     yield user
     user.leave()

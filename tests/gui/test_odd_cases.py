@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from tests.gui.user import job_log
 from tests.written_pool import WrittenPool, case_of
 from viewer.gui.attempts.comparison import compare, first_difference
 from viewer.gui.export import Subject
@@ -72,6 +73,17 @@ def test_the_picture_of_logs_without_a_job_says_what_was_found():
     assert words[0] == case.findings[0].title
     assert any(each.startswith("10 May 2024 12:00:05") and each.endswith(words[0]) for each in words)
     assert "Key" not in words
+    unsure = case_of({"MasterLog": "05/10/24 12:00:09 Failed to start non-blocking update to <192.0.2.1:9618>.\n"})
+    assert words_in(Subject(unsure))[0].endswith("(likely)")
+
+
+@pytest.mark.usefixtures("qapp")
+def test_a_pictures_count_of_causes_keeps_their_doubt():
+    case = case_of(job_log(["held"] * 30))
+    cause = case.jobs[0].attempts[0].cause
+    words = words_in(Subject(case, case.jobs[0]))
+    assert cause.confidence == "likely"
+    assert words[words.index("30 ×") - 1] == f"{cause.title} (likely)"
 
 
 def test_the_first_difference_is_where_a_slow_failure_began():

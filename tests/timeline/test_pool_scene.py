@@ -55,7 +55,7 @@ def test_the_pointer_finds_the_attempt_or_the_host(plan):
 
 def test_a_pool_without_attempts_is_an_empty_timeline():
     scene, _, _ = drawn(PoolPlan(made_up.case_of([made_up.submitted(1, 0)])))
-    assert "0 failures" in texts(scene)
+    assert "No attempt to run a job is in these logs." in texts(scene)
     assert_tidy(scene)
 
 

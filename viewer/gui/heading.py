@@ -13,6 +13,7 @@ from viewer.gui.selection import Selection
 from viewer.gui.widgets import ElidedLabel, column, label, literal, row, tool, tool_for
 from viewer.timeline.display import TimeDisplay
 from viewer.timeline.markers import attempt_rows
+from viewer.timeline.sheet import title_without_jobs
 from viewer.wording import count, duration
 
 _MOST_TRIES_LISTED = 50
@@ -99,7 +100,7 @@ def _job_facts(job: Job, display: TimeDisplay) -> list[str]:
 
 def _pool_title(case: Case) -> str:
     if not case.jobs:
-        return case.findings[0].title if case.findings else "These logs name no job."
+        return title_without_jobs(case)
     troubled = int(np.count_nonzero(case.job_table.cause >= 0))
     if not troubled:
         return f"The pool: no cause of trouble was found in {count(len(case.jobs), 'job')}."

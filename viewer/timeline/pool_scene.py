@@ -68,7 +68,10 @@ def pool_scene(plan: PoolPlan, lanes: PoolLanes, frame: Frame, lettering: Letter
         for lane in range(lanes.first + 1, lanes.first + lanes.count, 2):
             scene.back.append(Box(Rect(0, lanes.top(lane), scene.width, lanes.lane_height), "band"))
     draw_ruler(labels, frame, display, 4, lanes.bottom + 2)
-    _totals(labels, plan, frame, np.flatnonzero(in_span))
+    if in_span.size:
+        _totals(labels, plan, frame, np.flatnonzero(in_span))
+    else:
+        labels.write("No attempt to run a job is in these logs.", SMALL, "muted", 8, 20, scene.width - 16)
     _names(labels, plan, lanes, frame)
     if shown.size and not (len(shown) <= _MOST_BARS and _bars(labels, plan, lanes, frame, shown, display)):
         _heat(scene, plan, lanes, frame, shown)

@@ -25,7 +25,7 @@ from viewer.timeline.scene import BODY, BOLD, SMALL, Style
 from viewer.timeline.subject import Subject
 
 if TYPE_CHECKING:
-    from viewer.case import Attempt, Host, Job
+    from viewer.case import Attempt, Case, Finding, Host, Job
 
 _TITLE = Style(19, bold=True)
 _SUBTITLE = Style(13)
@@ -40,12 +40,20 @@ def title_of(subject: Subject) -> str:
     if subject.job is None:
         case = subject.case
         if not case.jobs:
-            return case.findings[0].title if case.findings else "These logs name no job"
+            return title_without_jobs(case)
         counts = wording.count(len(case.attempt_table.job), "attempt"), wording.count(len(case.jobs), "job")
         return "The pool: {} of {}".format(*counts)
     if subject.attempt and not subject.span and len(subject.job.attempts) > 1:
         return f"Job {subject.job.id}, {_verdict(subject.attempt)}"
     return subject.job.summary.removesuffix(".")
+
+
+def title_without_jobs(case: Case) -> str:
+    return next((_hedged(each) for each in case.findings if each.role != "noise"), "These logs name no job")
+
+
+def _hedged(finding: Finding) -> str:
+    return finding.title + f" ({finding.confidence})" * (finding.confidence != "certain")
 
 
 def compose(subject: Subject, lettering: Lettering, page_height: float | None = None) -> Flow:
@@ -108,8 +116,9 @@ class _Sheet:
             return
         rows = attempt_rows(job)
         table = self.case.attempt_table
-        self._causes(table.cause[rows], table.lost_s[rows])
-        ways = {int(plan.endings[each.number - 1]): each for each in reversed(telling_attempts(job))}
+        telling = telling_attempts(job)
+        self._causes(table.cause[rows], table.lost_s[rows], [each.cause for each in telling if each.cause])
+        ways = {int(plan.endings[each.number - 1]): each for each in reversed(telling)}
         chosen = sorted(ways.items(), key=lambda way: (way[1].cause is None, -np.sum(plan.endings == way[0])))
         if self.page_height is None:
             chosen = chosen[:_MOST_PANELS_IN_ONE_PICTURE]
@@ -175,20 +184,22 @@ class _Sheet:
         if found:
             self.flow.section("About the hosts", 10)
         for finding, time in found[:_MOST_CAUSES]:
-            doubt = f" ({finding.confidence})" * (finding.confidence != "certain")
             where = f", {finding.host}" if finding.host else ""
-            self.flow.paragraph(f"{self.display.stamp(time)}{where}: {finding.title}{doubt}", BODY, "text", 2)
+            self.flow.paragraph(f"{self.display.stamp(time)}{where}: {_hedged(finding)}", BODY, "text", 2)
         if more := found[_MOST_CAUSES:]:
             self.flow.paragraph(wording.count(len(more), "other finding"), BODY, "muted", 2)
 
-    def _causes(self, causes: np.ndarray, lost_s: np.ndarray) -> None:
+    def _causes(self, causes: np.ndarray, lost_s: np.ndarray, examples: Sequence[Finding] = ()) -> None:
         known = causes >= 0
         counts, lost = np.bincount(causes[known]), np.bincount(causes[known], np.nan_to_num(lost_s[known]))
         ranked = [index for index in np.argsort(-counts, kind="stable").tolist() if counts[index]]
         if ranked:
             self.flow.section("Causes", 10)
         for index in ranked[:_MOST_CAUSES]:
-            line = self.flow.paragraph(self.case.causes[index].title, BODY, "text", 2, indent=64, room=COLUMN - 190)[0]
+            total = self.case.causes[index]
+            sureness = {each.confidence for each in examples if each.rule == total.rule}
+            doubt = next((f" ({word})" for word in ("possible", "likely") if word in sureness), "")
+            line = self.flow.paragraph(total.title + doubt, BODY, "text", 2, indent=64, room=COLUMN - 190)[0]
             cells = [(f"{counts[index]:,} ×", BOLD, "text", 56.0)]
             cells += [(f"{wording.duration(lost[index])} lost", SMALL, "muted", COLUMN)] * bool(lost[index] >= 1)
             for words, style, ink, right in cells:
