@@ -160,3 +160,16 @@ def test_parts_of_one_log_in_the_wrong_order_or_twice():
     for text in (new + old, old + new + old + new):
         case = case_of(files | {"submit/ShadowLog": text})
         assert (diagnosis(case), case.records) == (diagnosis(whole), whole.records)
+
+
+def test_on_execute_hosts_with_unrelated_clocks_the_attempt_that_ended_well_is_the_last():
+    pool = WrittenPool()
+    pool.clocks["exec2"] = lambda time: time + 7200
+    for at, ending, host in ((0, "preempted", "exec1"), (200, "preempted", "exec2"), (400, "completed", "exec1")):
+        pool.attempt("1.0", at, 100, ending, host=host)
+    assert [attempt.starter_pid for attempt in pool.case(only=["exec"]).job("1").attempts] == [1003, 1005, 1007]
+
+
+def test_a_master_that_runs_only_a_startd_is_on_an_execute_host():
+    case = case_of("05/10/24 10:00:00 The STARTD (pid 9) died due to signal 9 (Killed)\n")
+    assert case.hosts[0].side == "execute"

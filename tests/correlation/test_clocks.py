@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -183,3 +184,12 @@ def test_settings_by_hand_are_kept_and_flagged_where_the_logs_disagree():
     assert (clock_of(case).basis, case.utc_offset_s) == ("measured", 0)
     assert clock_of(pool.case(zones={"submit": "UTC", "exec1": "+05:30"})).conflict
     assert len(pool.case(zones={"nowhere": "UTC", "exec1": "Mars/Olympus"}).problems) == 2
+
+
+def test_a_second_pool_is_aligned_within_itself():
+    pool = busy()
+    pool.clocks |= {"submit2": lambda time: time + 5000, "exec2": lambda time: time - 9000}
+    pool.attempt("30.0", 0, 100, "preempted", host="exec2", submit="submit2")
+    case = pool.case()
+    assert clock_of(case, "exec2").basis == "unknown"
+    assert np.ptp(case.job("30").attempts[0].lines.time) == 100

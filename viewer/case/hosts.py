@@ -64,6 +64,9 @@ class Host:
         pool = self._case.pool
         offset, machine, reference = pool.clocks[self.index], pool.hosts[self.index], pool.hosts[0]
         zone = machine.utc_offset_s
+        if offset.apart:
+            tied = "set to its own submit host's" if machine.side == "execute" else "a submit host of its own"
+            return Clock("unknown", f"clock unknown against {reference.label}: {tied}", utc_offset_s=zone)
         if offset.basis == "unknown":
             return Clock(
                 "unknown",

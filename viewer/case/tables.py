@@ -21,6 +21,12 @@ class CauseTotal:
     jobs: int
     attempts: int
     lost_s: float
+    doubtful: bool
+    """It is no more than possible in any of its attempts."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} (possible)" if self.doubtful else self.title
 
 
 @dataclass(frozen=True)
@@ -93,9 +99,9 @@ def _cause_totals(pool: Pool, found: Causes) -> tuple[tuple[CauseTotal, ...], Co
         if number >= 0:
             rows, rule = np.flatnonzero(found.of_attempt == number), found.rules[number]
             jobs = distinct(np.r_[pool.attempts.job[rows], np.flatnonzero(found.of_job == number)])
-            totals[number] = CauseTotal(
-                rule.name, rule.title, len(jobs), len(rows), float(pool.attempts.lost_s[rows].sum())
-            )
+            doubtful = bool(len(rows) and found.doubt[rows].min() == 2 and found.depth[rows].max() > FALLBACK_DEPTH)
+            lost_s = float(pool.attempts.lost_s[rows].sum())
+            totals[number] = CauseTotal(rule.name, rule.title, len(jobs), len(rows), lost_s, doubtful)
     order = sorted(totals, key=lambda number: (-totals[number].jobs, -totals[number].lost_s, totals[number].rule))
     rank = np.full(len(found.rules), -1)
     rank[order] = np.arange(len(order))

@@ -7,7 +7,7 @@ import numpy as np
 from viewer.correlation import jobs
 from viewer.correlation.causality import Pairs, ordered_pairs
 from viewer.correlation.clocks import set_clocks
-from viewer.correlation.columns import changes, combined, distinct, either, pick, position_in
+from viewer.correlation.columns import changes, combined, distinct, either, following, pick, position_in
 from viewer.correlation.hosts import SIDES
 from viewer.correlation.model import HOST_SHIFT, Places, Settings
 from viewer.correlation.placing import Placed
@@ -85,7 +85,7 @@ def order_attempts(
 
 
 def _turns(seen: Sightings, sides: Sides, clocks: Sequence[Offset]) -> Column:
-    """Where only execute hosts with unrelated clocks show a job, the host on which it ended well comes last."""
+    """Where only execute hosts with unrelated clocks show a job, an attempt that ended well comes last."""
     if len(sides.submitted) or all(clocks[host].known for host in distinct(seen.machine).tolist()):
         return np.zeros(len(seen), bool)
     starter, startd = sides.told["starter"], sides.told["startd"]
@@ -95,7 +95,9 @@ def _turns(seen: Sightings, sides: Sides, clocks: Sequence[Offset]) -> Column:
     )
     well |= startd.has(Fact.DEACTIVATED) & startd.has(Fact.STARTER_ENDED) & ~starter.has(Fact.PEER)
     visit = combined(seen.job, seen.machine)
-    return np.isin(visit, visit[well])
+    order = np.lexsort((seen.start, visit))
+    well[order] &= following(changes(visit[order]), True)
+    return well
 
 
 def give_lines_owners(

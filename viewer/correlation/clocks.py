@@ -31,7 +31,28 @@ def set_clocks(
         lines[log.host] += [log.time] if len(log.time) else []
     clocks = [constant("reference", 0)] + [Offset("unknown")] * (len(hosts) - 1)
     links = list(_links(*ends))
+    _spread(clocks, links, pairs, lines)
+    for submit, _, _ in links:
+        if not clocks[submit].known:
+            clocks[submit] = Offset("unknown", apart=True)
+            for index in _spread(clocks, links, pairs, lines):
+                clocks[index] = replace(clocks[index], basis="unknown", apart=True)
+    for host in hosts:
+        if lines[host.index] and not clocks[host.index].known and _is_also(host, hosts[0]):
+            clocks[host.index] = constant("measured", 0)
+    _apply_zones(hosts, clocks, zones, lines)
+    for index, seconds in by_hand.items():
+        if index:
+            clocks[index] = _by_hand(clocks[index], seconds)
+    return clocks
+
+
+def _spread(
+    clocks: list[Offset], links: Sequence[tuple[int, int, Column]], pairs: Pairs, lines: Mapping[int, list[Column]]
+) -> list[int]:
+    """Measure the clocks that are tied to known ones, and return which they are."""
     upper, difference = pairs.submit_first, pairs.difference
+    measured: list[int] = []
     # An execute host links two submit hosts, and they link further execute hosts.
     for _ in range(4):
         bounds: dict[int, list[Bounds]] = defaultdict(list)
@@ -46,14 +67,8 @@ def set_clocks(
                 bounds[submit].append(Bounds(pairs.submit_time[rows], shift - difference[rows], ~upper[rows], rows))
         for index, parts in bounds.items():
             clocks[index] = measure(Bounds.join(parts), lines[index])
-    for host in hosts:
-        if lines[host.index] and not clocks[host.index].known and _is_also(host, hosts[0]):
-            clocks[host.index] = constant("measured", 0)
-    _apply_zones(hosts, clocks, zones, lines)
-    for index, seconds in by_hand.items():
-        if index:
-            clocks[index] = _by_hand(clocks[index], seconds)
-    return clocks
+        measured += bounds
+    return measured
 
 
 def typical(clock: Offset) -> float:
@@ -76,6 +91,8 @@ def _is_also(host: Machine, other: Machine) -> bool:
 
 
 def _by_hand(measured: Offset, seconds: float) -> Offset:
+    if measured.apart:
+        return constant("manual", seconds)
     lows = [stretch.offset if stretch.low is None else stretch.low for stretch in measured.stretches]
     highs = [stretch.offset if stretch.high is None else stretch.high for stretch in measured.stretches]
     open_below, open_above = (any(getattr(s, edge) is None for s in measured.stretches) for edge in ("low", "high"))
@@ -107,7 +124,7 @@ def _apply_zones(
     for host, clock in zip(hosts[1:], clocks[1:], strict=True):
         if host.index in zones and host.utc_offset_s is not None:
             apart = host.utc_offset_s - reference.utc_offset_s
-            if not clock.known or abs(typical(clock) - apart) > QUARTER_HOUR / 2:
+            if clock.basis == "unknown" or abs(typical(clock) - apart) > QUARTER_HOUR / 2:
                 clocks[host.index] = _by_hand(clock, apart)
-        elif host.utc_offset_s is None and clock.known:
+        elif host.utc_offset_s is None and clock.basis != "unknown":
             host.utc_offset_s = reference.utc_offset_s + nearest_zone(typical(clock))

@@ -213,7 +213,13 @@ def _place_others(
             )
             hosts.teach(host, identity)
         else:
-            host = next(iter(near or hosts.all), None) or hosts.add(SIDES.get(log.kind, "submit"), "unnamed host")
+            host = next(iter(near or hosts.all), None) or hosts.add(_likely_side(log), "unnamed host")
         log.host = host.index
         if not near:
             beside[_folder(log)].add(host.index)
+
+
+def _likely_side(log: HostLog) -> Side:
+    """A master's log names the daemons that it runs."""
+    text = log.parsed.passage.text.read(0, 50_000).lower()
+    return SIDES.get(log.kind, "execute" if b"startd" in text and b"schedd" not in text else "submit")

@@ -46,10 +46,13 @@ class Offset:
     knots: Column = field(default_factory=lambda: np.zeros((2, 1)))
     """Times on the host's clock, and the offset at each."""
     conflict: str | None = None
+    apart: bool = False
+    """It is set against a second submit host, or is that host, which nothing ties to the reference."""
 
     @property
     def known(self) -> bool:
-        return self.basis != "unknown"
+        """Whether its lines can be compared with those of the hosts that it works with."""
+        return self.basis != "unknown" or self.apart
 
     def corrected(self, time: Column) -> Column:
         if self.knots.shape[1] == 1:
