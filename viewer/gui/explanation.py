@@ -151,7 +151,7 @@ class Explanation(Card):
         if case.causes:
             yield self._heading("Commonest causes", "bad")
         for cause in case.causes[:_MOST_CAUSES]:
-            title = self.page.link(cause.title, partial(self.cause_picked.emit, cause.rule))
+            title = self.page.link(cause.label, partial(self.cause_picked.emit, cause.rule))
             yield self.page.block(
                 None, (), paragraph(title, above=0), prose(cause_toll(cause), colour="muted", above=0)
             )

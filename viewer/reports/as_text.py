@@ -94,7 +94,7 @@ class _Text:
         return f"{wrong:,} of {count(total, 'job')} went wrong{cost}.{pool}"
 
     def _causes(self) -> Iterator[str]:
-        rows = [[f"{c.jobs:,}", f"{c.attempts:,}", _lost(c.lost_s), c.title] for c in self.case.causes]
+        rows = [[f"{c.jobs:,}", f"{c.attempts:,}", _lost(c.lost_s), c.label] for c in self.case.causes]
         if rows:
             yield ""
             yield from table([["Jobs", "Attempts", "Time lost", "Cause"], *rows], right=(0, 1, 2))

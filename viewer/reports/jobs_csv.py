@@ -73,7 +73,7 @@ def jobs_csv(case: Case, rows: Iterable[SupportsIndex], mask: Callable[[str], st
                 stamp(starts[0]) if starts else "",
                 stamp(ends[-1]) if ends else "",
                 "" if np.isnan(jobs.lost_s[row]) else round(float(jobs.lost_s[row])),
-                cell(cause.title) if cause else "",
+                cell(cause.label) if cause else "",
                 as_text(cause.rule) if cause else "",
                 " ".join(hosts[:_MOST_HOSTS] + ["..."] * (len(hosts) > _MOST_HOSTS)),
             ]

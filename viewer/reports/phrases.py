@@ -94,7 +94,7 @@ def folded(case: Case, job: Job, start: int, stop: int) -> str:
     causes = case.attempt_table.cause[attempt_rows(case, job)][start:stop]
     kinds, counts = np.unique(causes, return_counts=True)
     ranked = sorted(zip(counts.tolist(), kinds.tolist(), strict=True), reverse=True)
-    titles = [(number, case.causes[kind].title if kind >= 0 else "No fault shown") for number, kind in ranked]
+    titles = [(number, case.causes[kind].label if kind >= 0 else "No fault shown") for number, kind in ranked]
     label = f"Attempt {stop:,}" if stop - start == 1 else f"Attempts {start + 1:,} to {stop:,}"
     if len(titles) == 1:
         return f"{label}: {titles[0][1]}."

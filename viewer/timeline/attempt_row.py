@@ -62,7 +62,7 @@ def attempt_tip(case: Case, row: int, display: TimeDisplay) -> str:
     start, end = float(table.start[row]), float(table.end[row])
     name = f"Job {case.jobs[job].key}, attempt {row - int(jobs.first_attempt[job]) + 1:,}"
     lines = [f"{name}: {look(OUTCOMES[outcome] if outcome >= 0 else None).word}"]
-    lines += [case.causes[cause].title] if cause >= 0 else []
+    lines += [case.causes[cause].label] if cause >= 0 else []
     lines += [f"On {case.hosts[host].name}"] if host >= 0 else []
     return "\n".join([*lines, f"{display.span(start, end)} ({wording.duration(end - start)})"])
 

@@ -199,7 +199,9 @@ class _Sheet:
             total = self.case.causes[index]
             sureness = {each.confidence for each in examples if each.rule == total.rule}
             doubt = next((f" ({word})" for word in ("possible", "likely") if word in sureness), "")
-            line = self.flow.paragraph(total.title + doubt, BODY, "text", 2, indent=64, room=COLUMN - 190)[0]
+            line = self.flow.paragraph(
+                total.title + doubt if doubt else total.label, BODY, "text", 2, indent=64, room=COLUMN - 190
+            )[0]
             cells = [(f"{counts[index]:,} ×", BOLD, "text", 56.0)]
             cells += [(f"{wording.duration(lost[index])} lost", SMALL, "muted", COLUMN)] * bool(lost[index] >= 1)
             for words, style, ink, right in cells:

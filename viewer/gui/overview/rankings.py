@@ -33,12 +33,12 @@ class CauseList(PaintedList):
         self.set_count(len(self.causes), stay=stay)
 
     def describe(self, row: int) -> str:
-        return f"{self.causes[row].title}\n{cause_toll(self.causes[row])}"
+        return f"{self.causes[row].label}\n{cause_toll(self.causes[row])}"
 
     def paint_row(self, painter: QPainter, box: QRectF, row: int) -> None:
         cause, bold = self.causes[row], scaled(self.font(), bold=True)
-        self.write_two_lines(painter, box, cause.title, bold, "text")
-        lines = 1 + (painter.fontMetrics().horizontalAdvance(cause.title) >= box.width() - 1)
+        self.write_two_lines(painter, box, cause.label, bold, "text")
+        lines = 1 + (painter.fontMetrics().horizontalAdvance(cause.label) >= box.width() - 1)
         box.translate(0, lines * self.line_height)
         self.write(painter, box, cause_toll(cause), scaled(self.font(), 0.92), "muted")
         _paint_share(painter, box.translated(0, self.line_height), cause.jobs / sum(each.jobs for each in self.causes))
