@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -15,5 +14,7 @@ def side_by_side(work: Callable[[Item], Result], items: Iterable[Item], records:
     """`records` is the size of the largest item: on small ones, threads would only wait for each other."""
     if records < _WORTH_THREADS:
         return [work(item) for item in items]
+    from concurrent.futures import ThreadPoolExecutor
+
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(work, items))

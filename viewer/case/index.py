@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from viewer.case.lines import Lines
-from viewer.correlation.columns import changes
+from viewer.correlation.columns import changes, distinct
 from viewer.correlation.model import HostLog
 from viewer.parsing.records import Column
 from viewer.threads import side_by_side
@@ -50,7 +50,7 @@ class LineIndex:
 
     def lines(self, log: Column, row: Column) -> Lines:
         time = np.empty(len(row))
-        for index in np.unique(log).tolist():
+        for index in distinct(log).tolist():
             time[log == index] = self._case.logs[index].times(row[log == index])
         return Lines(self._case, log, row, time)
 

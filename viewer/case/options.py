@@ -15,4 +15,4 @@ class Options(Settings):
 def user_rule_folder() -> Path:
     from platformdirs import user_config_path
 
-    return user_config_path("condor-timeline", appauthor=False, roaming=True) / "rules"
+    return user_config_path("CondorTimeline", appauthor=False, roaming=True) / "rules"

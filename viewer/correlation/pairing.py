@@ -8,7 +8,17 @@ from collections import defaultdict
 
 import numpy as np
 
-from viewer.correlation.columns import changes, combined, contained, either, following, numbered, position_in, with_time
+from viewer.correlation.columns import (
+    changes,
+    combined,
+    contained,
+    distinct,
+    either,
+    following,
+    numbered,
+    position_in,
+    with_time,
+)
 from viewer.correlation.model import HOST_SHIFT
 from viewer.correlation.submit_side import Sightings
 from viewer.correlation.time.zones import QUARTER_HOUR
@@ -85,7 +95,7 @@ class _Pairing:
         wanted = {self._key(run) for run in left.tolist()} & candidates.keys()
         pools = {key: (np.array(candidates[key]), self.submitted.start[candidates[key]].tolist()) for key in wanted}
         links = self._links(left)
-        for link in np.unique(links).tolist():
+        for link in distinct(links).tolist():
             runs = left[links == link]
             for _ in range(_MOST_STEPS):
                 self._track(runs[self.partner[runs] < 0], pools)
@@ -96,7 +106,7 @@ class _Pairing:
         """A clock that steps during an attempt leaves it with an offset of its own, but between the same neighbours."""
         runs, attempts = self._unique(("job", "machine"))
         links = self._links(runs)
-        for link in np.unique(links).tolist():
+        for link in distinct(links).tolist():
             times, differences = self._known(link)
             own = links == link
             at = np.searchsorted(times, self.executed.start[runs[own]])
@@ -109,7 +119,7 @@ class _Pairing:
         left = np.flatnonzero((self.partner < 0) & (self.executed.job >= 0))
         left = left[contained(self.executed.job[left], self.submitted.job)]
         links = self._links(left)
-        for link in np.unique(links).tolist():
+        for link in distinct(links).tolist():
             times, differences = self._known(link)
             if not len(times):
                 continue

@@ -4,10 +4,11 @@ A `system` is "windows", "linux", "macos", or "unix" or None where no more is kn
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+
+import tomli
 
 from viewer.resources import resource
 
@@ -76,7 +77,7 @@ _OUT_OF_RESOURCES = 34
 
 @cache
 def _file(name: str) -> dict[str, dict[str, list[str]]]:
-    return tomllib.loads(resource("codes", f"{name}.toml").read_text(encoding="utf-8"))
+    return tomli.loads(resource("codes", f"{name}.toml").read_text(encoding="utf-8"))
 
 
 @cache

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from viewer.correlation.columns import distinct
 from viewer.correlation.pool import Pool
 from viewer.diagnosis.candidates import Candidates
 from viewer.diagnosis.causes import Causes, job_story, line_shapes, story_of
@@ -52,7 +53,7 @@ class Diagnosis:
             for log in self.clues.software.logs_of.get(host, ())
             for shape, rows in self.clues.strays(log).items()
             for row in rows[
-                np.unique(np.linspace(0, len(rows) - 1, min(len(rows), _LINES_OF_A_SHAPE)).astype(int))
+                distinct(np.linspace(0, len(rows) - 1, min(len(rows), _LINES_OF_A_SHAPE)).astype(int))
             ].tolist()
         ]
         return self._explain(Story(self.clues, "host", host, lines), -1, Particulars(), None)

@@ -1,12 +1,14 @@
 """Read and check rule files. A broken one is reported by file and line, and costs only itself."""
 
 import re
-import tomllib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+# The standard library's parser, compiled: reading the rules is the largest part of starting up.
+import tomli
 
 from viewer.correlation.model import OUTCOMES
 from viewer.diagnosis.conditions import CONDITIONS
@@ -60,13 +62,13 @@ def _read_all(paths: Iterable[Path]) -> RuleBook:
         try:
             content = path.read_bytes()
             text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-            rules[path.stem] = _rule(path, tomllib.loads(text))
+            rules[path.stem] = _rule(path, tomli.loads(text))
         except OSError as error:
             problems.append(f"{path}:1: cannot be read: {error.strerror}")
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             problems.append(f"{path}:{line}: save the file as UTF-8")
-        except tomllib.TOMLDecodeError as error:
+        except tomli.TOMLDecodeError as error:
             at = re.search(r"at line (\d+)", str(error))
             problems.append(f"{path}:{at[1] if at else len(text.splitlines())}: {str(error).partition(' (at ')[0]}")
         except _Broken as error:

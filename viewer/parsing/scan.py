@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import islice, pairwise
@@ -56,9 +56,12 @@ def scan_texts(texts: Sequence[Snapshot], shapes: Shapes, progress: Progress) ->
             return _scan_block(view, start, shapes, scratch)
 
     # Threads only pay where the kernel, which runs without the interpreter's lock, has long stretches to read.
-    workers = (os.cpu_count() or 1) if COMPILED and total > 256_000 * len(blocks) else 1
-    with ThreadPoolExecutor(workers) as pool:
-        results = pool.map(work, blocks) if workers > 1 else map(work, blocks)
+    with ExitStack() as stack:
+        results: Iterator[Scanned] = map(work, blocks)
+        if COMPILED and total > 256_000 * len(blocks) > 0:
+            from concurrent.futures import ThreadPoolExecutor
+
+            results = stack.enter_context(ThreadPoolExecutor(os.cpu_count())).map(work, blocks)
         for bounds in cuts:
             yield _joined(list(islice(results, len(bounds) - 1)))
 

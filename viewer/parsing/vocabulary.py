@@ -270,36 +270,43 @@ _SIGNATURES = {
 _BANNER_NAME = re.compile(rb"\*+ \S+ \((?:CONDOR|condor)_(\w+)\) (?:STARTING UP|(?:pid \d+ )?EXITING)")
 WRITERS = ("schedd", "shadow", "dagman", "startd", "starter", "master", "negotiator", "collector")
 
-Entries = list[tuple[Fact, re.Pattern[bytes]]]
+_OPENING = re.compile(r"[A-Z][a-z]+(?=[ :_])")
+_GROUP = re.compile(r"\(\?:[^()]*\)")
+
+# The fact, the word that its messages must start with (if one), and its pattern.
+Entries = list[tuple[Fact, bytes, str]]
 
 
-def _compile(pattern: str) -> re.Pattern[bytes]:
+@cache
+def _compiled(pattern: str) -> re.Pattern[bytes]:
     pattern = pattern.replace(" ", r"\s+")  # mail wraps lines at any blank
     pattern = re.sub(r"\{([A-Z]+)\}|(ANY|NUMBER|SIGNAL)", lambda part: _PARTS[part[1] or part[2]], pattern)
     return re.compile(pattern.encode())
 
 
-def _compiled(entries: list[tuple[Fact, str]]) -> Entries:
-    return [(fact, _compile(pattern)) for fact, pattern in entries]
+def _entries(patterns: list[tuple[Fact, str]]) -> Entries:
+    """Most patterns are ruled out by their first word, and so are never compiled."""
+    openings = (None if "|" in _GROUP.sub("", pattern) else _OPENING.match(pattern) for _, pattern in patterns)
+    return [(fact, word[0].encode() if word else b"", p) for (fact, p), word in zip(patterns, openings, strict=True)]
 
 
 @cache
 def _event_entries(event: int) -> Entries:
-    return _compiled(_BY_EVENT.get(event, []))
+    return _entries(_BY_EVENT.get(event, []))
 
 
 @cache
 def _daemon_entries() -> list[tuple[str | None, Entries]]:
-    by_writer = [(writer, _compiled(entries)) for writer, entries in _BY_WRITER.items()]
-    signatures = [(writer, _compiled([(Fact.NONE, pattern)])) for writer, pattern in _SIGNATURES.items()]
-    return [(None, _compiled(_ANY_DAEMON)), *by_writer, (None, _compiled(_MENTION)), *signatures]
+    by_writer = [(writer, _entries(patterns)) for writer, patterns in _BY_WRITER.items()]
+    signatures = [(writer, _entries([(Fact.NONE, pattern)])) for writer, pattern in _SIGNATURES.items()]
+    return [(None, _entries(_ANY_DAEMON)), *by_writer, (None, _entries(_MENTION)), *signatures]
 
 
 def understand(message: bytes, event: int) -> tuple[Fact, re.Match[bytes] | None, str | None]:
     """What a message states, where its fields are, and which kind of log it must come from, if only one."""
     for writer, entries in [("events", _event_entries(event))] if event >= 0 else _daemon_entries():
-        for fact, pattern in entries:
-            if found := pattern.match(message):
+        for fact, opening, pattern in entries:
+            if message.startswith(opening) and (found := _compiled(pattern).match(message)):
                 if named := _BANNER_NAME.match(message):
                     name = named[1].decode().lower()
                     writer = name if name in WRITERS else "other"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewer.correlation.columns import among, changes, group_order, latest, pick, previous
+from viewer.correlation.columns import among, changes, distinct, group_order, latest, pick, previous
 from viewer.correlation.runs.cut import Cut, cut, job_changes
 from viewer.correlation.streams import Stream
 from viewer.parsing.records import Column
@@ -19,7 +19,7 @@ def cut_starters(stream: Stream) -> Cut:
     telling = np.flatnonzero(among(facts.kind, *_START_UP, *_LATER))
     if (owner := _interleaved(stream)) is None:
         starts = _starts(facts.row[telling], facts.kind[telling], stream.job[facts.row[telling]], kinds)
-        first = np.unique(np.r_[0, _with_lead_in(starts, stream.pid)])
+        first = distinct(np.r_[0, _with_lead_in(starts, stream.pid)])
         last = np.r_[first[1:], stream.size] - 1
         run = np.repeat(np.arange(len(first), dtype=np.int32), last + 1 - first)
         result = Cut(run, first, last, np.full(len(first), -1), stream.pid[first].copy())

@@ -56,7 +56,7 @@ def give_years(logs: Sequence[HostLog], shapes: Sequence[Shape], by_hand: int | 
     for log, marked in yearless.items():
         own = log.time[~marked]
         log.time = log.time.copy()
-        log.time[marked] = _nearest(log.time[marked], float(own[0]) if len(own) else float(np.median(anchors)))
+        log.time[marked] = _nearest(log.time[marked], float(own[0]) if len(own) else sorted(anchors)[len(anchors) // 2])
     return known
 
 

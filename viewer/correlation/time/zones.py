@@ -6,7 +6,6 @@ import time as clock
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -31,6 +30,8 @@ _FIXED = re.compile(r"(?:UTC|GMT)?([-+])(\d\d?):?(\d\d)?")
 
 def zone_named(name: str) -> tzinfo:
     """Raises ValueError for a name that is no zone."""
+    from zoneinfo import ZoneInfo
+
     try:
         if found := _FIXED.fullmatch(name.strip()):
             return timezone(timedelta(hours=int(found[2]), minutes=int(found[3] or 0)) * (-1 if found[1] == "-" else 1))

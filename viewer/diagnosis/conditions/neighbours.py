@@ -4,6 +4,7 @@ import numpy as np
 
 from viewer import wording
 from viewer.correlation import model
+from viewer.correlation.columns import distinct
 from viewer.diagnosis.clues import Spot
 from viewer.diagnosis.conditions.registry import condition, looked_for
 from viewer.diagnosis.story import Story, Witness
@@ -108,7 +109,7 @@ def many_failed_together(story: Story, _: Spot | None) -> Witness | None:
         return None
     near = np.flatnonzero(abs(attempts.end - attempts.end[own]) <= _TOGETHER_S)
     hit = near[(attempts.outcome[near] == attempts.outcome[own]) & (attempts.job[near] != story.job)]
-    jobs, hosts = len(np.unique(attempts.job[hit])), len(np.unique(attempts.host[hit]))
+    jobs, hosts = len(distinct(attempts.job[hit])), len(distinct(attempts.host[hit]))
     enough = jobs >= _ENOUGH and hosts > 1 and 2 * len(hit) >= len(near)
     return (
         Witness({"others": wording.count(jobs, "other job"), "hosts": wording.count(hosts, "host")}) if enough else None
@@ -142,7 +143,7 @@ def job_fails_on_every_host(story: Story, _: Spot | None) -> Witness | None:
     if not (found := _same_cause(story)):
         return None
     attempts = story.pool.attempts
-    hosts = np.unique(attempts.host[found[0]])
+    hosts = distinct(attempts.host[found[0]])
     if len(hosts := hosts[hosts >= 0]) < 2 or (attempts.outcome[story.attempts_of_job] == model.COMPLETED).any():
         return None
     return Witness({"attempts": str(len(found[0])), "hosts": str(len(hosts)), "cause": found[1]})
@@ -153,7 +154,7 @@ def job_fails_on_one_host(story: Story, _: Spot | None) -> Witness | None:
     """Three or more attempts of the job failed alike, all on one host."""
     if not (found := _same_cause(story)):
         return None
-    hosts = np.unique(story.pool.attempts.host[found[0]])
+    hosts = distinct(story.pool.attempts.host[found[0]])
     if len(hosts) != 1 or hosts[0] < 0:
         return None
     return Witness({"attempts": str(len(found[0])), "bad_host": story.pool.hosts[hosts[0]].label, "cause": found[1]})
