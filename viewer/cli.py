@@ -1,6 +1,7 @@
 """The command line. It only reads arguments: each command's module is imported when that command runs."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -54,6 +55,7 @@ def _run(argv: list[str]) -> int:
         _refuse_mistyped_command(args.paths)
     else:
         gc.set_threshold(100_000)  # nearly all that a command makes lives until it ends
+        atexit.register(gc.freeze)  # and need not be looked through then
     return int(import_module(f"viewer.commands.{command}").run(args))
 
 
