@@ -70,7 +70,8 @@ def third_party_licences(bundled_files):
         f"Python {sys.version.split()[0]} and its libraries": read(Path(sys.base_prefix, "LICENSE.txt")),
     }
     for package in packages_holding(bundled_files):
-        if package.name.lower().replace("-", "_") not in QT_PACKAGES:
+        # After an editable install, the checkout lists this program as a package too.
+        if package.name.lower().replace("-", "_") not in {*QT_PACKAGES, "condor_timeline"}:
             sections[f"{package.name} {package.version}"] = package_licence(package)
     contents = "Condor Timeline includes this work by others:\n\n" + "".join(f"  {title}\n" for title in sections)
     rule = "=" * 78
