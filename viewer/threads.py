@@ -1,13 +1,16 @@
 """Use all cores for work that runs in NumPy or the kernel, without the interpreter's lock."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _WORTH_THREADS = 100_000
+_MOST_AHEAD = 16  # one reader keeps up with no more threads than this
 
 
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item], records: int) -> list[Result]:
@@ -18,3 +21,26 @@ def side_by_side(work: Callable[[Item], Result], items: Iterable[Item], records:
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(work, items))
+
+
+@contextmanager
+def in_order(work: Callable[[Item], Result], items: Iterable[Item], threaded: bool) -> Iterator[Iterator[Result]]:
+    """Like `map`, but the threads keep a few items ahead of the reader, and no more, which bounds the memory."""
+    if not threaded:
+        yield map(work, items)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    cores = min(os.cpu_count() or 1, _MOST_AHEAD)
+
+    def results() -> Iterator[Result]:
+        ahead: deque[Future[Result]] = deque()
+        for item in items:
+            ahead.append(pool.submit(work, item))
+            if len(ahead) > cores + 1:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+
+    with ThreadPoolExecutor(cores) as pool:
+        yield results()

@@ -3,6 +3,7 @@
 #ifndef Py_LIMITED_API
 #define Py_LIMITED_API 0x030B0000
 #endif
+#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -21,7 +22,7 @@ static int lowest_bit(unsigned mask) { unsigned long at; _BitScanForward(&at, ma
 typedef const unsigned char *text;
 
 enum { EVENT = 1, NO_YEAR = 2, UTC = 4, ZONED = 8, SHADOW = 16, STANDARD = 32, FAILURE = 64, VERBOSE = 128 };
-enum { NUMBER, JOB, WORD, ADDRESS };
+enum { NUMBER, JOB, WORD, ADDRESS, CONSTANT };
 enum { SHAPE_BYTES = 4096, PROC_BITS = 22, PLACEHOLDER_YEAR = 2000 };
 
 typedef struct {
@@ -237,43 +238,57 @@ static inline int32_t slot_prefix(text p, text end) {
     return p < end && (*p == ':' || *p == '[') ? (int32_t)(major * 100000 + minor) : -1;
 }
 
-static inline text next_digit(text p, text end) {
+/* A message, and the end of the buffer: most searches look at 16 bytes at once, and so a little past the message. */
+typedef struct {
+    text end, readable;
+} Limits;
+
 #ifdef HAVE_SSE2
-    for (; end - p >= 16; p += 16) {
-        __m128i shifted = _mm_add_epi8(_mm_loadu_si128((const __m128i *)p), _mm_set1_epi8(128 - '0'));
-        unsigned mask = (unsigned)_mm_movemask_epi8(_mm_cmplt_epi8(shifted, _mm_set1_epi8(-128 + 10)));
-        if (mask) return p + lowest_bit(mask);
-    }
-#endif
-    while (p < end && !is_digit(*p)) p++;
-    return p;
+static inline uint32_t in_range(__m128i bytes, char low, char count) {
+    __m128i shifted = _mm_add_epi8(bytes, _mm_set1_epi8((char)(128 - low)));
+    return (uint32_t)_mm_movemask_epi8(_mm_cmplt_epi8(shifted, _mm_set1_epi8((char)(count - 128))));
 }
 
-static inline text address_end(text p, text end) {
+static inline __m128i load(text p) { return _mm_loadu_si128((const __m128i *)p); }
+
+static inline text marked(text p, unsigned mask, text end) { return p + lowest_bit(mask) < end ? p + lowest_bit(mask) : end; }
+#endif
+
+/* A bit for each of 32 bytes. What lies past the message is unmarked. */
+typedef struct {
+    uint32_t digits, alnums;
+} Marks;
+
+static inline Marks marks_at(text p, Limits in) {
+    Marks marks = {0, 0};
+    int size = in.end - p < 32 ? (int)(in.end - p) : 32;
 #ifdef HAVE_SSE2
-    for (; end - p >= 16; p += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)p);
-        __m128i stops = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('>')), _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')));
+    if (in.readable - p >= 32) {
+        __m128i low = load(p), high = load(p + 16), lower = _mm_set1_epi8(32);
+        uint32_t inside = (uint32_t)((1ull << size) - 1);
+        marks.digits = (in_range(low, '0', 10) | in_range(high, '0', 10) << 16) & inside;
+        marks.alnums = in_range(_mm_or_si128(low, lower), 'a', 26) | in_range(_mm_or_si128(high, lower), 'a', 26) << 16;
+        marks.alnums = (marks.alnums & inside) | marks.digits;
+        return marks;
+    }
+#endif
+    for (int i = 0; i < size; i++) {
+        marks.digits |= (uint32_t)is_digit(p[i]) << i;
+        marks.alnums |= (uint32_t)is_alnum(p[i]) << i;
+    }
+    return marks;
+}
+
+static inline text address_end(text p, Limits in) {
+#ifdef HAVE_SSE2
+    for (; p < in.end && in.readable - p >= 16; p += 16) {
+        __m128i stops = _mm_or_si128(_mm_cmpeq_epi8(load(p), _mm_set1_epi8('>')), _mm_cmpeq_epi8(load(p), _mm_set1_epi8('\n')));
         unsigned mask = (unsigned)_mm_movemask_epi8(stops);
-        if (mask) return p + lowest_bit(mask);
+        if (mask) return marked(p, mask, in.end);
     }
 #endif
-    while (p < end && *p != '>' && *p != '\n') p++;
-    return p;
-}
-
-/* A variable part is a word with a digit in it, or the inside of an address. Returns its start, or NULL. */
-static inline text next_variable(text from, text end, text *stop) {
-    text digit = next_digit(from, end), start = digit, p = digit + 1;
-    if (digit == end) return NULL;
-    if (digit > from && digit[-1] == '<') {
-        p = address_end(p, end);
-    } else {
-        while (start > from && is_letter(start[-1])) start--;
-        while (p < end && is_alnum(*p)) p++;
-    }
-    *stop = p;
-    return start;
+    while (p < in.end && *p != '>' && *p != '\n') p++;
+    return p < in.end ? p : in.end;
 }
 
 static inline uint64_t mix(uint64_t hash, uint64_t value) {
@@ -281,31 +296,51 @@ static inline uint64_t mix(uint64_t hash, uint64_t value) {
     return hash ^ hash >> 29;
 }
 
-static inline uint64_t mix_text(uint64_t hash, text p, text end) {
-    size_t size = (size_t)(end - p);
-    uint64_t eight = 0;
-    if (size >= 8) {
-        for (; end - p > 8; p += 8) {
-            memcpy(&eight, p, 8);
-            hash = mix(hash, eight);
-        }
-        memcpy(&eight, end - 8, 8);
-    } else {
-        while (p < end) eight = eight << 8 | *p++;
+static inline uint64_t mix_text(uint64_t hash, text p, text end, text readable) {
+    static const uint64_t kept[] = {UINT64_MAX, UINT64_MAX, 0, 0};
+    uint64_t piece[2] = {0, 0}, mask[2];
+    hash += (uint64_t)(end - p) * 0xD6E8FEB86659FD93ull;
+    for (; end - p > 16; p += 16) {
+        memcpy(piece, p, 16);
+        hash = mix(hash, piece[0] ^ mix(1, piece[1]));
     }
-    return mix(hash + size, eight);
+    if (readable - p >= 16) memcpy(piece, p, 16);
+    else memcpy(piece, p, (size_t)(end - p));
+    memcpy(mask, (text)kept + 16 - (end - p), 16);
+    return mix(hash, (piece[0] & mask[0]) ^ mix(1, piece[1] & mask[1]));
 }
 
-static inline text shape_end(text message, text end) { return end - message > SHAPE_BYTES ? message + SHAPE_BYTES : end; }
-
-static inline uint64_t shape_hash(const Header *header, text end) {
+/* The hash of what lies between a message's variable parts: words with a digit in them, and the inside of addresses.
+ * Also appends to `*variables` how far into the message each of those starts. */
+static inline uint64_t shape_hash(const Header *header, Limits in, uint16_t **variables) {
     uint64_t hash = mix(1, (uint64_t)header->style << 32 | (uint32_t)header->event);
-    text p = header->message, start, stop;
-    for (end = shape_end(p, end); (start = next_variable(p, end, &stop)); p = stop) {
-        while (start > p && start[-1] == ' ') start--; /* right-aligned numbers */
-        hash = mix_text(hash, p, start);
+    text steady = header->message;
+    uint16_t *out = *variables;
+    if (in.end - steady > SHAPE_BYTES) in.end = steady + SHAPE_BYTES;
+    for (text window = steady; window < in.end; window = steady > window + 32 ? steady : window + 32) {
+        Marks marks = marks_at(window, in);
+        while (marks.digits) {
+            int at = lowest_bit(marks.digits);
+            text start = window + at, stop;
+            if (start > steady && start[-1] == '<') {
+                stop = address_end(start, in);
+                marks.digits = stop - window < 32 ? marks.digits & UINT32_MAX << (stop - window) : 0;
+            } else {
+                uint32_t carried = marks.alnums + (1u << at), after = carried & ~marks.alnums; /* the word's end */
+                marks.digits &= carried;
+                if (after) stop = window + lowest_bit(after);
+                else for (stop = window + 32; stop < in.end && is_alnum(*stop);) stop++;
+                while (start > steady && is_letter(start[-1])) start--;
+            }
+            *out++ = (uint16_t)(start - header->message);
+            start -= start > steady && start[-1] == ' ';
+            while (start > steady && start[-1] == ' ') start--; /* right-aligned numbers */
+            hash = mix_text(hash, steady, start, in.readable);
+            steady = stop;
+        }
     }
-    return mix_text(hash, p, end);
+    *variables = out;
+    return mix_text(hash, steady, in.end, in.readable);
 }
 
 typedef struct {
@@ -337,52 +372,89 @@ static inline int32_t intern(Shapes *shapes, uint64_t hash, int32_t record) {
     return *slot - 1;
 }
 
+/* The columns of a Workspace; see workspace.py. */
+typedef struct {
+    int64_t *offset, *job, *message, *first_variable, *number, *signal, *address;
+    int32_t *line, *pid, *slot, *shape, *first_of_shape, *row, *fact_pid;
+    double *written;
+    uint64_t *hash_of_shape;
+    uint8_t *kind;
+    uint16_t *variables;
+} Columns;
+
+enum { COLUMNS = 18, SHORTEST_RECORD = 11 };
+
 static void release(Py_buffer *buffers, int count) {
     while (count--) PyBuffer_Release(buffers + count);
 }
 
+/* Fills `b` with the columns and then the text. It fails unless they have room for all that the text could hold. */
+static int open_columns(PyObject *buffer, PyObject *workspace, Py_buffer *b, Columns *c) {
+    static const Py_ssize_t widths[COLUMNS] = {8, 4, 8, 4, 8, 4, 4, 4, 1, 4, 8, 8, 8, 8, 4, 8, 8, 2};
+    int fits = 1;
+    for (int i = 0; i <= COLUMNS; i++) {
+        PyObject *item = i < COLUMNS ? PyTuple_GetItem(workspace, i) : buffer;
+        if (!item || PyObject_GetBuffer(item, b + i, i < COLUMNS ? PyBUF_WRITABLE : PyBUF_SIMPLE) < 0) {
+            release(b, i);
+            return 0;
+        }
+    }
+    for (int i = 0; i < COLUMNS; i++)
+        fits &= b[i].len / widths[i] >= b[COLUMNS].len / (i == COLUMNS - 1 ? 2 : SHORTEST_RECORD) + 2;
+    if (!fits || b[COLUMNS].len / SHORTEST_RECORD >= INT32_MAX) {
+        release(b, COLUMNS + 1);
+        PyErr_SetString(PyExc_ValueError, "the workspace is too small");
+        return 0;
+    }
+    *c = (Columns){
+        .offset = b[0].buf, .line = b[1].buf, .written = b[2].buf, .pid = b[3].buf, .job = b[4].buf, .slot = b[5].buf,
+        .shape = b[6].buf, .row = b[7].buf, .kind = b[8].buf, .fact_pid = b[9].buf, .number = b[10].buf,
+        .signal = b[11].buf, .address = b[12].buf, .hash_of_shape = b[13].buf, .first_of_shape = b[14].buf,
+        .message = b[15].buf, .first_variable = b[16].buf, .variables = b[17].buf,
+    };
+    return 1;
+}
+
+/* scan(text, workspace) fills the records' columns, and returns the numbers of records, lines and shapes. */
 static PyObject *scan(PyObject *self, PyObject *args) {
-    static const Py_ssize_t widths[] = {8, 4, 8, 4, 8, 4, 4, 8, 4, 8};
-    Py_buffer b[11];
-    if (!PyArg_ParseTuple(args, "y*w*w*w*w*w*w*w*w*w*w*", b, b + 1, b + 2, b + 3, b + 4, b + 5, b + 6, b + 7, b + 8, b + 9,
-                          b + 10))
-        return NULL;
-    Py_ssize_t room = INT32_MAX;
-    for (int i = 0; i < 10; i++)
-        if (b[i + 1].len / widths[i] < room) room = b[i + 1].len / widths[i];
-    int64_t *offset = b[1].buf, *job = b[5].buf, *message = b[10].buf;
-    int32_t *line = b[2].buf, *pid = b[4].buf, *slot = b[6].buf, *shape = b[7].buf, records = 0, lines = 0;
-    double *written = b[3].buf;
-    Shapes shapes = {NULL, 0, b[8].buf, b[9].buf, 0};
+    PyObject *buffer, *workspace;
+    Py_buffer b[COLUMNS + 1];
+    Columns c;
+    if (!PyArg_ParseTuple(args, "OO", &buffer, &workspace) || !open_columns(buffer, workspace, b, &c)) return NULL;
+    int32_t records = 0, lines = 0, room = (int32_t)(b[COLUMNS].len / SHORTEST_RECORD + 1);
+    Shapes shapes = {NULL, 0, c.hash_of_shape, c.first_of_shape, 0};
     int failed = 0;
 
     Py_BEGIN_ALLOW_THREADS
-    text start = b[0].buf, end = start + b[0].len, p = start;
-    Header open = {0}, next;
+    text start = b[COLUMNS].buf, end = start + b[COLUMNS].len, p = start;
+    uint16_t *variables = c.variables;
+    Header open = {0}, next = {0};
     LastStamp last = {0};
-    for (; p < end && !failed; lines++) {
-        if (read_header(p, end, &next, &last)) {
-            if (records && (shape[records - 1] = intern(&shapes, shape_hash(&open, p), records - 1)) < 0) failed = 1;
-            if (records == room) failed = 1;
-            if (failed) break;
-            offset[records] = p - start;
-            message[records] = next.message - start;
-            line[records] = lines;
-            written[records] = next.written;
-            pid[records] = next.pid;
-            job[records] = next.job;
-            slot[records++] = slot_prefix(next.message, end);
+    for (;; lines++) {
+        if (p == end || read_header(p, end, &next, &last)) {
+            if (records) {
+                c.shape[records - 1] = intern(&shapes, shape_hash(&open, (Limits){p, end}, &variables), records - 1);
+                failed = c.shape[records - 1] < 0 || (p < end && records == room);
+            }
+            c.first_variable[records] = variables - c.variables;
+            if (failed || p == end) break;
+            c.offset[records] = p - start;
+            c.message[records] = next.message - start;
+            c.line[records] = lines;
+            c.written[records] = next.written;
+            c.pid[records] = next.pid;
+            c.job[records] = next.job;
+            c.slot[records++] = slot_prefix(next.message, end);
             open = next;
             p = next.message;
         }
         text newline = memchr(p, '\n', (size_t)(end - p));
         p = newline ? newline + 1 : end;
     }
-    if (records && !failed && (shape[records - 1] = intern(&shapes, shape_hash(&open, end), records - 1)) < 0) failed = 1;
     free(shapes.slots);
     Py_END_ALLOW_THREADS
 
-    release(b, 11);
+    release(b, COLUMNS + 1);
     return failed ? PyErr_NoMemory() : Py_BuildValue("iii", records, lines, shapes.count);
 }
 
@@ -392,63 +464,99 @@ static text until(text p, text end, const char *stops) {
 }
 
 /* The upper half names the socket (address, port, sock=) and the lower half the machine (address, alias=). */
-static int64_t address_key(text p, text end) {
+static int64_t address_key(text p, text readable) {
     text q, port = p, close;
-    if (*p != '<') return (int64_t)(mix_text(1, p, until(p, end, ":,")) >> 1);
-    end = address_end(p, end);
+    if (*p != '<') return (int64_t)(mix_text(1, p, until(p, readable, ":,"), readable) >> 1);
+    text end = address_end(p, (Limits){readable, readable});
     for (q = p; q < end && *q != '?'; q++)
         if (*q == ':') port = q;
-    uint64_t socket = mix_text(1, p, q), machine = mix_text(1, p, port);
+    uint64_t socket = mix_text(1, p, q, readable), machine = mix_text(1, p, port, readable);
     while (q < end) {
         text name = q + 1;
         q = (close = memchr(name, '&', (size_t)(end - name))) ? close : end;
-        if (word(name, q, "sock=")) socket = mix_text(socket, name, q);
-        if (word(name, q, "alias=")) machine = mix_text(machine, name, q);
+        if (word(name, q, "sock=")) socket = mix_text(socket, name, q, readable);
+        if (word(name, q, "alias=")) machine = mix_text(machine, name, q, readable);
     }
     return (int64_t)(socket >> 33 << 32 | machine >> 32);
 }
 
-static int64_t read_field(text p, text end, int kind) {
+static inline int64_t read_field(text p, text end, int64_t kind) {
     int64_t value = 0, proc = 0;
     text after;
     if (kind == NUMBER) return signed_digits(p, end, 18, &value) ? value : 0;
-    if (kind == WORD) return (int64_t)(mix_text(1, p, until(p, end, ",\"")) >> 1);
+    if (kind == WORD) return (int64_t)(mix_text(1, p, until(p, end, ",\""), end) >> 1);
     if (kind == ADDRESS) return address_key(p, end);
     p = literal(digits(p, end, 1, 10, &value), end, '.');
     if ((after = word(p, end, "proc"))) p = after;
     return digits(p, end, 1, 10, &proc) ? job_key(value, proc) : -1;
 }
 
-/* For each message, read one field. Its plan is (n-th variable part or -1 for the message, bytes from there, kind). */
-static PyObject *extract(PyObject *self, PyObject *args) {
-    Py_buffer b[4];
-    if (!PyArg_ParseTuple(args, "y*y*y*w*", b, b + 1, b + 2, b + 3)) return NULL;
-    Py_ssize_t count = b[3].len / 8;
-    if (b[1].len != count * 8 || b[2].len != count * 12) {
-        release(b, 4);
-        PyErr_SetString(PyExc_ValueError, "the columns differ in length");
+/* field(text, at, kind) reads one value. */
+static PyObject *field(PyObject *self, PyObject *args) {
+    text start;
+    Py_ssize_t size, at;
+    int kind;
+    if (!PyArg_ParseTuple(args, "y#ni", &start, &size, &at, &kind)) return NULL;
+    return PyLong_FromLongLong(at >= 0 && at < size ? read_field(start + at, start + size, kind) : -1);
+}
+
+/* A field lies `value` bytes from the start of the n-th variable part. For a CONSTANT, `value` is the field. */
+typedef struct {
+    int64_t variable, value, kind;
+} Field;
+
+typedef struct {
+    int64_t fact;
+    Field job, pid, number, signal, address;
+} Plan;
+
+static inline int64_t planned(const Field *field, const Columns *c, Py_ssize_t row, const Py_buffer *buffer) {
+    if (field->kind == CONSTANT) return field->value;
+    int64_t variable = c->first_variable[row] + field->variable;
+    if (field->variable < 0 || variable >= c->first_variable[row + 1]) return -1;
+    int64_t at = c->message[row] + c->variables[variable] + field->value;
+    text start = buffer->buf;
+    return at >= 0 && at < buffer->len ? read_field(start + at, start + buffer->len, field->kind) : -1;
+}
+
+/* read_facts(text, workspace, records, plans) follows scan(), with a plan for each shape. It fills the facts' columns
+ * and returns their number. A job that a message names goes into the records. */
+static PyObject *read_facts(PyObject *self, PyObject *args) {
+    PyObject *buffer, *workspace;
+    Py_buffer b[COLUMNS + 2], *input = b + COLUMNS, *table = input + 1;
+    Py_ssize_t records, facts = 0;
+    Columns c;
+    if (!PyArg_ParseTuple(args, "OOny*", &buffer, &workspace, &records, table)) return NULL;
+    if (!open_columns(buffer, workspace, b, &c)) {
+        release(table, 1);
         return NULL;
     }
-    const int64_t *offset = b[1].buf;
-    const int32_t *plan = b[2].buf;
-    int64_t *out = b[3].buf;
-
     Py_BEGIN_ALLOW_THREADS
-    text start = b[0].buf, end = start + b[0].len;
-    for (Py_ssize_t i = 0; i < count; i++, plan += 3) {
-        out[i] = -1;
-        if (offset[i] < 0 || offset[i] >= b[0].len) continue;
-        text at = start + offset[i], stop = at, limit = shape_end(at, end);
-        for (int32_t passed = 0; at && passed <= plan[0]; passed++) at = next_variable(stop, limit, &stop);
-        if (at && plan[1] >= start - at && plan[1] < end - at) out[i] = read_field(at + plan[1], end, plan[2]);
+    for (Py_ssize_t row = 0; row < records && row <= input->len / SHORTEST_RECORD; row++) {
+        if ((size_t)c.shape[row] >= (size_t)table->len / sizeof(Plan)) continue;
+        const Plan *plan = (const Plan *)table->buf + c.shape[row];
+        if (!plan->fact) continue;
+        int64_t job = planned(&plan->job, &c, row, input);
+        if (job >= 0) c.job[row] = job;
+        c.row[facts] = (int32_t)row;
+        c.kind[facts] = (uint8_t)plan->fact;
+        c.fact_pid[facts] = (int32_t)planned(&plan->pid, &c, row, input);
+        c.number[facts] = planned(&plan->number, &c, row, input);
+        c.signal[facts] = planned(&plan->signal, &c, row, input);
+        c.address[facts++] = planned(&plan->address, &c, row, input);
     }
     Py_END_ALLOW_THREADS
 
-    release(b, 4);
-    return Py_BuildValue("");
+    release(b, COLUMNS + 2);
+    return PyLong_FromSsize_t(facts);
 }
 
-static PyMethodDef methods[] = {{"scan", scan, METH_VARARGS, NULL}, {"extract", extract, METH_VARARGS, NULL}, {NULL}};
+static PyMethodDef methods[] = {
+    {"scan", scan, METH_VARARGS, NULL},
+    {"field", field, METH_VARARGS, NULL},
+    {"read_facts", read_facts, METH_VARARGS, NULL},
+    {NULL},
+};
 static struct PyModuleDef module = {PyModuleDef_HEAD_INIT, "_kernel", NULL, -1, methods};
 
 PyMODINIT_FUNC PyInit__kernel(void) { return PyModule_Create(&module); }

@@ -1,13 +1,11 @@
 """The scanning kernel in Python, for installs that had no C compiler. It gives the same columns, more slowly."""
 
 import re
-from itertools import islice
-from typing import Any
-
-from numpy.typing import NDArray
 
 from viewer.parsing.header import job_key, read_header
-from viewer.parsing.variables import ADDRESS, NUMBER, SHAPE_BYTES, WORD, shape_of, variables
+from viewer.parsing.records import Column
+from viewer.parsing.variables import ADDRESS, CONSTANT, NUMBER, SHAPE_BYTES, WORD, shape_of, variables
+from viewer.parsing.workspace import Workspace
 
 _SLOT = re.compile(rb"[a-z]+(\d{1,4})(?:_(\d{1,5}))?[:\[]")
 _NUMBER = re.compile(rb"-?\d{1,18}")
@@ -17,11 +15,8 @@ _NAME = re.compile(rb"[^\x00-\x20:,]*")
 _ADDRESS = re.compile(rb"([^?>\n]*)([^>\n]*)")
 _POSITIVE = (1 << 63) - 1
 
-Column = NDArray[Any]
 
-
-def scan(buffer: memoryview, *columns: Column) -> tuple[int, int, int]:
-    offset, line, written, pid, job, slot, shape, hashes, first, message = columns
+def scan(buffer: memoryview, out: Workspace) -> tuple[int, int, int]:
     text, at, lines = bytes(buffer), 0, 0
     found = []
     while at < len(text):
@@ -31,29 +26,40 @@ def scan(buffer: memoryview, *columns: Column) -> tuple[int, int, int]:
     known: dict[int, int] = {}
     stops = [start for start, _, _ in found[1:]] + [len(text)]
     for row, (start, number, header) in enumerate(found):
-        offset[row], line[row], written[row], pid[row], job[row] = start, number, header.written, header.pid, header.job
-        message[row] = header.end
+        out.offset[row], out.line[row], out.written[row] = start, number, header.written
+        out.pid[row], out.job[row], out.message[row] = header.pid, header.job, header.end
         prefix = _SLOT.match(text, header.end)
-        slot[row] = int(prefix[1]) * 100000 + int(prefix[2] or 0) if prefix else -1
+        out.slot[row] = int(prefix[1]) * 100000 + int(prefix[2] or 0) if prefix else -1
         key = hash((header.style, header.event, shape_of(text[header.end : stops[row]]))) & _POSITIVE
         if key not in known:
-            hashes[len(known)], first[len(known)] = key, row
+            out.hash_of_shape[len(known)], out.first_of_shape[len(known)] = key, row
             known[key] = len(known)
-        shape[row] = known[key]
+        out.shape[row] = known[key]
     return len(found), lines, len(known)
 
 
-def extract(buffer: memoryview, offsets: Column, plans: Column, out: Column) -> None:
-    text = bytes(buffer)
-    for row, (offset, (number, delta, kind)) in enumerate(zip(offsets.tolist(), plans.tolist(), strict=True)):
-        if number < 0:
-            out[row] = _field(text, offset + delta, kind)
-        else:
-            part = next(islice(variables(text[offset : offset + SHAPE_BYTES]), number, None), None)
-            out[row] = _field(text, offset + part.start() + delta, kind) if part else -1
+def read_facts(buffer: memoryview, out: Workspace, records: int, plans: Column) -> int:
+    text, facts, by_shape = bytes(buffer), 0, plans.tolist()
+    stops = [*out.offset[1:records].tolist(), len(text)]
+    for row, (shape, start) in enumerate(
+        zip(out.shape[:records].tolist(), out.message[:records].tolist(), strict=True)
+    ):
+        fact, *plan = by_shape[shape]
+        if not fact:
+            continue
+        parts = [start + part.start() for part in variables(text[start : min(start + SHAPE_BYTES, stops[row])])]
+        job, pid, out.number[facts], out.signal[facts], out.address[facts] = (
+            value if kind == CONSTANT else field(text, parts[variable] + value, kind) if variable < len(parts) else -1
+            for variable, value, kind in zip(plan[::3], plan[1::3], plan[2::3], strict=True)
+        )
+        if job >= 0:
+            out.job[row] = job
+        out.row[facts], out.kind[facts], out.fact_pid[facts] = row, fact, (pid + 2**31) % 2**32 - 2**31
+        facts += 1
+    return facts
 
 
-def _field(text: bytes, at: int, kind: int) -> int:
+def field(text: bytes, at: int, kind: int) -> int:
     if kind == NUMBER:
         return int(found[0]) if (found := _NUMBER.match(text, at)) else 0
     if kind == WORD or (kind == ADDRESS and not text.startswith(b"<", at)):

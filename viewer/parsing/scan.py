@@ -1,22 +1,23 @@
 """Turn passages into columns, a block at a time and on all cores."""
 
-import os
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import islice, pairwise
 from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 
+from viewer.parsing.gathering import GrowingColumn
 from viewer.parsing.header import read_header
-from viewer.parsing.records import NO_NUMBER, Column, Facts, Records, absent
-from viewer.parsing.shapes import COLUMNS, CONSTANT, Shape, Shapes
+from viewer.parsing.records import Column, Facts, Records
+from viewer.parsing.shapes import UNSTATED, Shapes
 from viewer.parsing.variables import SHAPE_BYTES
+from viewer.parsing.workspace import Workspace, workspace_for
 from viewer.progress import Progress
 from viewer.sources.snapshot import Snapshot
+from viewer.threads import in_order
 
 try:
     kernel: ModuleType = import_module("viewer.parsing._kernel")
@@ -25,9 +26,7 @@ except ImportError:
     kernel = import_module("viewer.parsing.plain_scanner")
     COMPILED = False
 
-BLOCK_BYTES = 8 << 20 if COMPILED else 256 << 10
-_SHORTEST_RECORD = 11
-_DTYPES = (np.int64, np.int32, np.float64, np.int32, np.int64, np.int32, np.int32, np.int64, np.int32, np.int64)
+BLOCK_BYTES = 4 << 20 if COMPILED else 256 << 10
 
 
 @dataclass(slots=True)
@@ -36,34 +35,43 @@ class Scanned:
     facts: Facts
     lines: int
     shapes: Column
-    """The distinct shapes in it."""
+    """The distinct shapes in it, as they first appear."""
+
+
+class _Block(NamedTuple):
+    start: int
+    stop: int
+    columns: Workspace
+    records: int
+    facts: int
+    lines: int
+    shapes: list[int]
 
 
 def scan_texts(texts: Sequence[Snapshot], shapes: Shapes, progress: Progress) -> Iterator[Scanned]:
     """One result for each text, in order."""
     cuts = [_cuts(text) for text in texts]
-    blocks = [(text, *span) for text, bounds in zip(texts, cuts, strict=True) for span in pairwise(bounds)]
+    spans = [(text, *span) for text, bounds in zip(texts, cuts, strict=True) for span in pairwise(bounds)]
     total, done = sum(text.size for text in texts) or 1, 0
+    spare: list[Workspace] = []
 
-    scratch = threading.local()
-
-    def work(block: tuple[Snapshot, int, int]) -> Scanned:
-        nonlocal done
-        text, start, stop = block
-        progress.advance(done / total)
-        done += stop - start
-        with text.view(start, stop) as view:
-            return _scan_block(view, start, shapes, scratch)
+    def with_workspaces() -> Iterator[tuple[Snapshot, int, int, Workspace]]:
+        for text, start, stop in spans:
+            columns = spare.pop() if spare else None
+            fitting = columns if columns and columns.room >= stop - start else workspace_for((stop - start) * 9 // 8)
+            yield text, start, stop, fitting
 
     # Threads only pay where the kernel, which runs without the interpreter's lock, has long stretches to read.
-    with ExitStack() as stack:
-        results: Iterator[Scanned] = map(work, blocks)
-        if COMPILED and total > 256_000 * len(blocks) > 0:
-            from concurrent.futures import ThreadPoolExecutor
-
-            results = stack.enter_context(ThreadPoolExecutor(os.cpu_count())).map(work, blocks)
-        for bounds in cuts:
-            yield _joined(list(islice(results, len(bounds) - 1)))
+    threaded = COMPILED and total > 256_000 * len(spans) > 0
+    with in_order(lambda span: _scan_block(*span, shapes), with_workspaces(), threaded) as blocks:
+        for text, bounds in zip(texts, cuts, strict=True):
+            gathered = _Gathered(text.size)
+            for block in islice(blocks, len(bounds) - 1):
+                gathered.append(block)
+                spare.append(block.columns)
+                done += block.stop - block.start
+                progress.advance(done / total)
+            yield gathered.whole()
 
 
 def _cuts(text: Snapshot) -> list[int]:
@@ -80,73 +88,57 @@ def _cuts(text: Snapshot) -> list[int]:
     return [*cuts, text.size]
 
 
-def _scan_block(view: memoryview, base: int, shapes: Shapes, scratch: threading.local) -> Scanned:
-    room = len(view) // _SHORTEST_RECORD + 1
-    if len(getattr(scratch, "columns", [()])[0]) < room:
-        scratch.columns = [np.empty(room + room // 8, dtype) for dtype in _DTYPES]
-    count, lines, distinct = kernel.scan(view, *scratch.columns)
-    *columns, hashes, first, message = (column[:count] for column in scratch.columns)
-    found = Records(*columns)
-    ids = []
-    for key, row in zip(hashes[:distinct].tolist(), first[:distinct].tolist(), strict=True):
-        if (known := shapes.known(key)) is None:
-            start, stop = found.offset[row], found.offset[row + 1] if row + 1 < count else len(view)
-            known = shapes.add(key, bytes(view[start : min(stop, start + 2 * SHAPE_BYTES)]))
-        ids.append(known)
-    facts = _read_facts(view, found, message, [shapes.all[known] for known in ids])
-
-    def kept(column: Column) -> Column:
-        return column.copy() if count and column.max() >= 0 else absent(count, column.dtype)
-
-    present = np.array(ids, np.int32)
-    parts = (found.line.copy(), found.written.copy(), kept(found.pid), kept(found.job), kept(found.slot))
-    offset = (found.offset + base).astype(np.uint32 if base + len(view) < 1 << 32 else np.int64)
-    return Scanned(Records(offset, *parts, present.take(found.shape)), facts, lines, present)
+def _scan_block(text: Snapshot, start: int, stop: int, out: Workspace, shapes: Shapes) -> _Block:
+    with text.view(start, stop) as view:
+        records, lines, distinct = kernel.scan(view, out)
+        ids = []
+        for key, row in zip(out.hash_of_shape[:distinct].tolist(), out.first_of_shape[:distinct].tolist(), strict=True):
+            if (known := shapes.known(key)) is None:
+                first, end = out.offset[row], out.offset[row + 1] if row + 1 < records else len(view)
+                known = shapes.add(key, bytes(view[first : min(end, first + 2 * SHAPE_BYTES)]), kernel.field)
+            ids.append(known)
+        facts = kernel.read_facts(view, out, records, np.array([shapes.all[known].plan for known in ids], np.int64))
+    return _Block(start, stop, out, records, facts, lines, ids)
 
 
-def _read_facts(view: memoryview, found: Records, message: Column, shapes: list[Shape]) -> Facts:
-    """Read the fields of the records that state a fact. A job that a message names goes into the records."""
-    kinds = np.array([shape.fact for shape in shapes], np.uint8).take(found.shape)
-    rows = np.flatnonzero(kinds != 0)
-    local, starts = found.shape.take(rows), message.take(rows)
-    plans = np.array([shape.plans for shape in shapes], np.int32).reshape(-1, len(COLUMNS), 3)
-    values = {}
-    for name, plan in zip(COLUMNS, plans.swapaxes(0, 1), strict=True):
-        unknown = NO_NUMBER if name in ("number", "signal") else -1
-        values[name] = np.broadcast_to(np.array(unknown, np.int32 if name == "pid" else np.int64), len(rows))
-        if not (wanted := plan[:, 2] >= 0).any():
-            continue
-        having = np.flatnonzero(wanted.take(local))
-        shape, out = local.take(having), np.empty(len(having), np.int64)
-        kernel.extract(view, starts.take(having), plan.take(shape, axis=0), out)
-        for constant in np.flatnonzero(plan[:, 0] == CONSTANT).tolist():
-            out[shape == constant] = _constant(shapes[constant].example, plan[constant])
-        if name == "job":
-            found.job[rows.take(having)[out >= 0]] = out[out >= 0]
-        else:
-            values[name] = values[name].copy()
-            values[name][having] = out
-    return Facts(rows.astype(np.int32), kinds.take(rows), *(values[name] for name in COLUMNS[1:]))
+class _Gathered:
+    """The blocks of one text so far."""
 
+    def __init__(self, size: int) -> None:
+        self._size, self._lines, self._shapes = size, 0, dict[int, None]()
+        self._offset = GrowingColumn(np.uint32 if size < 1 << 32 else np.int64)
+        self._line, self._written = GrowingColumn(np.int32), GrowingColumn(np.float64)
+        self._named = [GrowingColumn(dtype, -1) for dtype in (np.int32, np.int64, np.int32)]
+        self._shape = GrowingColumn(np.uint16)
+        self._row, self._kind = GrowingColumn(np.int32), GrowingColumn(np.uint8)
+        self._fields = [
+            GrowingColumn(np.int32 if name == "pid" else np.int64, UNSTATED[name]) for name in [*UNSTATED][1:]
+        ]
 
-def _constant(example: bytes, plan: Column) -> int:
-    """A field with no digit in it is the same in every message of its shape."""
-    out = np.empty(1, np.int64)
-    kernel.extract(memoryview(example), np.zeros(1, np.int64), np.array([[-1, *plan[1:]]], np.int32), out)
-    return int(out[0])
+    def append(self, block: _Block) -> None:
+        found, share = block.columns, block.stop / self._size if self._size else 1
+        self._row.append(found.row[: block.facts], share, self._offset.size)
+        self._kind.append(found.kind[: block.facts], share)
+        for column, values in zip(
+            self._fields, (found.fact_pid, found.number, found.signal, found.address), strict=True
+        ):
+            column.append(values[: block.facts], share)
+        self._offset.append(found.offset[: block.records], share, block.start)
+        self._line.append(found.line[: block.records], share, self._lines)
+        self._written.append(found.written[: block.records], share)
+        for column, values in zip(self._named, (found.pid, found.job, found.slot), strict=True):
+            column.append(values[: block.records], share)
+        if max(block.shapes, default=0) >> 16:
+            self._shape.widen(np.int32)
+        self._shape.append(np.array(block.shapes, np.int32).take(found.shape[: block.records]), share)
+        self._lines += block.lines
+        self._shapes |= dict.fromkeys(block.shapes)
 
-
-def _joined(blocks: list[Scanned]) -> Scanned:
-    if len(blocks) == 1:
-        return blocks[0]
-    lines = rows = 0
-    for block in blocks:
-        block.records.line += lines
-        block.facts.row += rows
-        lines, rows = lines + block.lines, rows + len(block.records)
-    return Scanned(
-        Records.join([b.records for b in blocks]),
-        Facts.join([b.facts for b in blocks]),
-        lines,
-        np.unique(np.concatenate([b.shapes for b in blocks])),
-    )
+    def whole(self) -> Scanned:
+        records = (self._offset, self._line, self._written, *self._named, self._shape)
+        return Scanned(
+            Records(*(column.whole() for column in records)),
+            Facts(*(column.whole() for column in (self._row, self._kind, *self._fields))),
+            self._lines,
+            np.array(list(self._shapes), np.int32),
+        )

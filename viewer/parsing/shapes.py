@@ -1,13 +1,16 @@
 """The distinct shapes of message in a case, each understood once."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from viewer.parsing.header import SHADOW, Header, read_header
-from viewer.parsing.variables import ADDRESS, JOB, NUMBER, SHAPE_BYTES, WORD, locate
+from viewer.parsing.records import NO_NUMBER
+from viewer.parsing.variables import ADDRESS, CONSTANT, JOB, NUMBER, SHAPE_BYTES, WORD, locate
 from viewer.parsing.vocabulary import Fact, understand
 
-COLUMNS = ("job", "pid", "number", "signal", "address")
+# The fields that a fact can have, and the value of each where it is not stated.
+UNSTATED = {"job": -1, "pid": -1, "number": NO_NUMBER, "signal": NO_NUMBER, "address": -1}
 # Each group of the vocabulary: the column that it fills and how it is read. Names become hashes.
 _FIELDS = {
     "job": ("job", JOB),
@@ -18,8 +21,7 @@ _FIELDS = {
     "address": ("address", ADDRESS),
     "node": ("address", WORD),
 }
-NO_FIELD = (0, 0, -1)
-CONSTANT = -2
+FieldReader = Callable[[bytes, int, int], int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +31,8 @@ class Shape:
     header: Header
     fact: Fact
     writer: str | None
-    plans: tuple[tuple[int, int, int], ...]
-    """For each of COLUMNS: which variable part the field is at, how far from it, and how it is read."""
+    plan: tuple[int, ...]
+    """For the scanner: the fact, then for each field its variable part, its distance from that, and how it is read."""
 
 
 class Shapes:
@@ -42,8 +44,8 @@ class Shapes:
     def known(self, key: int) -> int | None:
         return self._ids.get(key)
 
-    def add(self, key: int, record: bytes) -> int:
-        shape = _understood(record)
+    def add(self, key: int, record: bytes, read_field: FieldReader) -> int:
+        shape = _understood(record, read_field)
         with self._lock:
             if key not in self._ids:
                 self.all.append(shape)
@@ -51,16 +53,16 @@ class Shapes:
             return self._ids[key]
 
 
-def _understood(record: bytes) -> Shape:
+def _understood(record: bytes, read_field: FieldReader) -> Shape:
     header = read_header(record)
     assert header, "the scanner and read_header disagree about a header"
     message = record[header.end : header.end + SHAPE_BYTES]
     fact, found, writer = understand(message, header.event)
-    plans = dict.fromkeys(COLUMNS, NO_FIELD)
+    fields = {column: (0, value, CONSTANT) for column, value in UNSTATED.items()}
     for group, text in found.groupdict().items() if found else ():
         if found and text is not None:
             column, kind = _FIELDS[group]
-            plans[column] = (*locate(message, *found.span(group)), kind)
-            if plans[column][0] == CONSTANT:
-                plans[column] = (CONSTANT, found.start(group), kind)
-    return Shape(message, header, fact, "shadow" if header.style & SHADOW else writer, tuple(plans.values()))
+            place = locate(message, *found.span(group))
+            fields[column] = (*place, kind) if place else (0, read_field(message, found.start(group), kind), CONSTANT)
+    plan = (int(fact), *(number for field in fields.values() for number in field))
+    return Shape(message, header, fact, "shadow" if header.style & SHADOW else writer, plan)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 SHAPE_BYTES = 4096  # no pattern looks further into a record
-NUMBER, JOB, WORD, ADDRESS = range(4)
+NUMBER, JOB, WORD, ADDRESS, CONSTANT = range(5)  # how a field is read
 
 _VARIABLE = re.compile(rb"(?<=<)\d[^>\n]*|(?<![A-Za-z0-9])[A-Za-z]*+\d[A-Za-z0-9]*")
 _WITH_PADDING = re.compile(rb"(?:(?<! ) ++)?(?:" + _VARIABLE.pattern + rb")")
@@ -21,10 +21,12 @@ def shape_of(message: bytes) -> tuple[bytes, ...]:
     return tuple(_WITH_PADDING.split(message[:SHAPE_BYTES]))
 
 
-def locate(message: bytes, start: int, stop: int) -> tuple[int, int]:
-    """Where a field lies in every message of this shape: (n-th variable part or -1, bytes from that part's start)."""
+def locate(message: bytes, start: int, stop: int) -> tuple[int, int] | None:
+    """Where a field lies in every message of this shape: the n-th variable part, and bytes from that part's start.
+
+    None for a field that holds no variable part, and so is the same text every time.
+    """
     for number, variable in enumerate(variables(message)):
         if variable.end() > start:
-            # A field that holds no variable part is the same text every time, but what precedes it is not.
-            return (number, start - variable.start()) if variable.start() < stop else (-2, 0)
-    return -2, 0
+            return (number, start - variable.start()) if variable.start() < stop else None
+    return None

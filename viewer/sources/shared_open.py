@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import BinaryIO
+from io import BufferedReader
 
 if sys.platform == "win32":
 
@@ -45,7 +45,7 @@ else:
         return os.open(path, os.O_RDONLY | os.O_NONBLOCK)
 
 
-def open_shared(path: str | os.PathLike[str]) -> BinaryIO:
+def open_shared(path: str | os.PathLike[str]) -> BufferedReader:
     """For reading, while others may still write, rename and delete the file."""
     descriptor = _descriptor(path)
     try:

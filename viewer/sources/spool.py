@@ -4,11 +4,12 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Iterable
+from io import BufferedIOBase
 from typing import BinaryIO
 
 from viewer.sources.snapshot import BLOCK, Snapshot
 
-_KERNEL_STEP = 8 << 20
+_STEP = 2 << 20  # whole, aligned steps of this size let the system cache the file in large pages
 
 
 class _Guard:
@@ -67,34 +68,30 @@ class Spool:
         finally:
             self.discard()
 
-    def copy(self, source: BinaryIO, size: int, copied: Callable[[int], None]) -> Snapshot:
+    def copy(self, source: BufferedIOBase, size: int, copied: Callable[[int], None]) -> Snapshot:
         """The first `size` bytes of an open file; a daemon may be appending more."""
         try:
             if size > BLOCK:
-                self._copy_in_kernel(source, size, copied)
-            while self._size < size and (piece := source.read(min(BLOCK, size - self._size))):
+                self._copy_in_steps(source, size, copied)
+            elif piece := source.read(size):
                 self.write(piece)
                 copied(len(piece))
             return self.cut()
         finally:
             self.discard()
 
-    def _copy_in_kernel(self, source: BinaryIO, size: int, copied: Callable[[int], None]) -> None:
-        copy_range = getattr(os, "copy_file_range", None)
+    def _copy_in_steps(self, source: BufferedIOBase, size: int, copied: Callable[[int], None]) -> None:
         file, guard = self._open()
+        buffer = memoryview(bytearray(_STEP))
         with guard:
-            end = file.seek(0, os.SEEK_END)
-        while copy_range and self._size < size:
-            try:
-                step = min(_KERNEL_STEP, size - self._size)
-                step = copy_range(source.fileno(), file.fileno(), step, self._size, end + self._size)
-            except OSError:  # Not between these file systems; a real fault comes again in the plain copy.
-                break
-            if not step:
-                break
+            start = file.seek(0, os.SEEK_END)
+        while step := source.readinto(buffer[: min(size - self._size, _STEP - (start + self._size) % _STEP)]):
+            with guard:
+                file.seek(0, os.SEEK_END)
+                file.write(buffer[:step])
+                file.flush()
             self._size = self._written = self._size + step
             copied(step)
-        source.seek(self._size)
 
     def _spill(self) -> None:
         file, guard = self._open()
