@@ -1,15 +1,13 @@
 """The command line. It only reads arguments: each command's module is imported when that command runs."""
 
 import argparse
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from viewer import __version__
-from viewer.commands import CommandError, UsageError, console, values
+from viewer.commands import CommandError, UsageError, console, memory, values
 from viewer.progress import Cancelled
 
 PROGRAM = "condor-timeline"
@@ -54,8 +52,7 @@ def _run(argv: list[str]) -> int:
     if command == "window":
         _refuse_mistyped_command(args.paths)
     else:
-        gc.set_threshold(100_000)  # nearly all that a command makes lives until it ends
-        atexit.register(gc.freeze)  # and need not be looked through then
+        memory.prepare_for_one_case()
     return int(import_module(f"viewer.commands.{command}").run(args))
 
 

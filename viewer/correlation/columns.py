@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewer.parsing.records import Column
+from viewer.parsing.records import Column, is_constant
 
 _TIME_BITS = 34
 
@@ -15,10 +15,13 @@ def group_order(keys: Column) -> Column:
     span = int(keys.max()) - int(low)
     if span >> 32:
         return np.argsort(keys, kind="stable")
-    # NumPy sorts 16-bit values by radix, many times faster than wider ones.
-    shifted = keys - low
-    order = np.argsort(shifted.astype(np.uint16), kind="stable")
-    return order[np.argsort((shifted >> 16).astype(np.uint16)[order], kind="stable")] if span >> 16 else order
+    if not span >> 16:  # NumPy sorts 16-bit values by radix, many times faster than wider ones
+        return np.argsort((keys - low).astype(np.uint16), kind="stable")
+    # Sorting values is several times faster than finding their order, so each carries its position along.
+    order: Column = (keys - low).astype(np.int64) << 31 | np.arange(len(keys))
+    order.sort()
+    order &= (1 << 31) - 1
+    return order
 
 
 def changes(values: Column) -> Column:
@@ -48,11 +51,16 @@ def earliest(marked: Column) -> Column:
     return np.repeat(np.r_[at, -1].astype(np.int32), np.diff(np.r_[-1, at, len(marked) - 1]))
 
 
+def gathered(values: Column, at: Column) -> Column:
+    """`values[at]`. `take` is the quicker way, but would first spell out a column that is one value throughout."""
+    return np.full(len(at), values[0]) if is_constant(values) else values.take(at)
+
+
 def pick(values: Column, at: Column, fill: float = -1) -> Column:
     """`values[at]`, with `fill` where `at` is -1."""
     if not len(values):
         return np.full(len(at), fill, values.dtype)
-    picked: Column = values[at]  # unlike take, indexing does not spell out a column that is one value throughout
+    picked: Column = gathered(values, at)
     picked[at < 0] = fill
     return picked
 
@@ -63,13 +71,6 @@ def either(*choices: Column) -> Column:
     for choice in choices[1:]:
         result = np.where(np.isnan(result) if result.dtype.kind == "f" else result < 0, choice, result)
     return result
-
-
-def among(values: Column, *wanted: int) -> Column:
-    """Like `np.isin` for small non-negative numbers, and far quicker."""
-    table = np.zeros(256, bool)
-    table[list(wanted)] = True
-    return table.take(values)
 
 
 def distinct(values: Column) -> Column:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from viewer.correlation.columns import combined, occurrence
+from viewer.correlation.columns import combined, distinct, occurrence
 from viewer.correlation.model import HostLog
 from viewer.correlation.time.folds import back_jumps
 from viewer.parsing.records import Column
@@ -64,7 +64,7 @@ def _starters(log: HostLog) -> set[int]:
     facts, first = log.parsed.facts, int(log.parsed.records.pid[0])
     if first < 0 and Fact.BANNER not in facts.kind[:2]:
         return set()
-    return {first, *facts.pid[facts.pid >= 0].tolist()} - {-1}
+    return {first, *distinct(facts.pid[facts.pid >= 0]).tolist()} - {-1}
 
 
 def _without(log: HostLog, copied: Column) -> HostLog:

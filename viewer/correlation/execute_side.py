@@ -14,9 +14,7 @@ from viewer.parsing.records import Column
 from viewer.parsing.vocabulary import Fact
 
 
-def execute_side(
-    told: Mapping[str, Testimony], hosts: Hosts, submitted: Sightings
-) -> tuple[Sightings, dict[str, Column]]:
+def execute_side(told: Mapping[str, Testimony]) -> tuple[Sightings, dict[str, Column]]:
     """The attempts, and for the startd and the starter the attempt of each of their runs."""
     slots, starters = _from_startd(told["startd"]), _from_starters(told["starter"])
     where = {"startd": np.arange(len(slots))}
@@ -42,10 +40,14 @@ def execute_side(
     paired = (partner >= 0) & (starters.starter_pid >= 0)
     slots.starter_pid[partner[paired]] = starters.starter_pid[paired]
     seen, where["starter"] = merge(slots, starters, partner, np.ones(len(starters), bool))
+    return seen, where
+
+
+def add_submit_hosts(seen: Sightings, starters: Testimony, where: Column, hosts: Hosts, submitted: Sightings) -> None:
+    """An execute host knows a job by its id alone, which is unique only on one submit host."""
     if not len(submitted) and (seen.job < 0).all():
         seen.job[seen.active] = UNNAMED_JOB
-    seen.job = with_host(seen.job, _submit_hosts(told["starter"], where["starter"], seen, hosts, submitted))
-    return seen, where
+    seen.job = with_host(seen.job, _submit_hosts(starters, where, seen, hosts, submitted))
 
 
 def _from_startd(told: Testimony) -> Sightings:

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from viewer.correlation import model
-from viewer.correlation.columns import among, changes, combined, following, pick, position_in, with_time
+from viewer.correlation.columns import changes, combined, following, pick, position_in, with_time
 from viewer.correlation.model import FINALS, Attempts, Jobs
 from viewer.correlation.streams import Stream
 from viewer.correlation.submit_side import Sightings
 from viewer.correlation.testimony import Testimony, with_host
-from viewer.parsing.records import Column
+from viewer.parsing.records import Column, among
 from viewer.parsing.vocabulary import Fact
 
 COMPLETED, HELD, REMOVED, IDLE, RUNNING = range(len(FINALS))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.correlation.columns import combined, pick
-from viewer.correlation.execute_side import execute_side
+from viewer.correlation.execute_side import add_submit_hosts, execute_side
 from viewer.correlation.hosts import Identity
 from viewer.correlation.jobs import name_node_lines
 from viewer.correlation.pairing import pair
@@ -55,9 +55,9 @@ def both_sides(placed: Placed, progress: Progress) -> Sides:
     told = dict(zip(CUTTERS, side_by_side(hear, CUTTERS, records), strict=True))
     cuts.clear()
     progress.advance(0.4)
-    submitted, where = submit_side(told, placed.hosts)
-    progress.advance(0.5)
-    executed, where_executed = execute_side(told, placed.hosts, submitted)
+    both = (lambda: submit_side(told, placed.hosts), lambda: execute_side(told))
+    (submitted, where), (executed, where_executed) = side_by_side(lambda side: side(), both, records)
+    add_submit_hosts(executed, told["starter"], where_executed["starter"], placed.hosts, submitted)
     progress.advance(0.6)
     has_logs = np.zeros(len(placed.hosts.all), bool)
     has_logs[[log.host for log in placed.logs]] = True

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.correlation.columns import changes, following, numbered, with_time
+from viewer.correlation.columns import changes, following, group_order, numbered, with_time
 from viewer.parsing.records import Column, Table
 
 
@@ -63,7 +63,8 @@ def join_in_order(known: Spans, new: Spans, slack_s: float) -> Column:
 def _ordered(spans: Spans, group: Column, slack_s: float) -> tuple[Column, Column, tuple[Column, ...]]:
     """By key and time: (earliest that the attempt can have begun, start, latest that it can have ended, machine)."""
     usable = np.flatnonzero(spans.key >= 0)
-    order = usable[np.argsort(with_time(group[usable], spans.start[usable]), kind="stable")]
+    order = usable[group_order(group[usable])]  # which leaves the next sort little to do
+    order = order[np.argsort(with_time(group[order], spans.start[order]), kind="stable")]
     spans, group = spans.take(order), group[order]
     next_start = np.where(following(changes(group), True), np.inf, following(spans.start, np.inf))
     latest = np.where(spans.closed, spans.end + slack_s, np.maximum(next_start - 0.5, spans.end))

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from viewer.correlation.columns import among, pick
+from viewer.correlation.columns import gathered, pick
 from viewer.correlation.hosts import Identity, identity_of
 from viewer.correlation.model import HOST_SHIFT, HostLog
 from viewer.correlation.runs.cut import Cut
 from viewer.correlation.streams import Stream
-from viewer.parsing.records import NO_NUMBER, Column, Facts, Table, joined
+from viewer.parsing.records import NO_NUMBER, Column, Table, among, joined
 from viewer.parsing.vocabulary import Fact
 
 _MOST_SUBMIT_HOSTS = 1023
@@ -42,18 +42,16 @@ class Testimony:
         none = np.zeros(0, np.int64)
         runs = [_runs(stream, cut) for stream, cut in self._cuts.items()]
         self.runs = Runs.join(runs or [Runs(none, none, none, np.zeros(0), np.zeros(0))])
-        self._facts = Facts.join(
-            [s.facts for s in streams] or [Facts(none, none.astype(np.uint8), none, none, none, none)]
-        )
+        self._columns: dict[str, Column] = {}
+        self._kind = self._column("kind")
         self._first_fact = np.cumsum([0] + [len(stream.facts) for stream in streams])
-        self._time = joined([stream.time[stream.facts.row] for stream in streams] or [np.zeros(0)])
-        owners = [cut.run[stream.facts.row] for stream, cut in self._cuts.items()]
-        self.owner = joined(
-            [np.where(o >= 0, o + at, -1) for o, at in zip(owners, self._first_run, strict=False)] or [none]
-        )
+        self._times = joined([stream.time.take(stream.facts.row) for stream in streams]) if len(streams) > 1 else None
+        owners = [cut.run.take(stream.facts.row) for stream, cut in self._cuts.items()]
+        for own, at in zip(owners[1:], self._first_run[1:], strict=False):
+            np.add(own, at, out=own, where=own >= 0)
+        self.owner = joined(owners or [none])
         self.owners = len(self.runs)
         self._owner_of_run = np.arange(self.owners, dtype=np.int32)
-        self._of_kinds: dict[tuple[Fact, ...], Column] = {}
 
     def rename(self, new_owner: Column, count: int) -> None:
         table = np.append(new_owner, -1).astype(np.int32)
@@ -70,10 +68,7 @@ class Testimony:
         self.owner[self._first_fact[at] : self._first_fact[at + 1]] = owners[stream.facts.row]
 
     def stating(self, *kinds: Fact) -> Column:
-        if kinds not in self._of_kinds:
-            stated = self._facts.kind == kinds[0] if len(kinds) == 1 else among(self._facts.kind, *kinds)
-            self._of_kinds[kinds] = np.flatnonzero(stated)
-        return self._of_kinds[kinds]
+        return np.flatnonzero(among(self._kind, *kinds))
 
     def first(self, *kinds: Fact, having: str | None = None) -> Column:
         """For each owner, the first fact of these kinds (with that field known), or -1."""
@@ -84,48 +79,65 @@ class Testimony:
 
     def has(self, *kinds: Fact) -> Column:
         marked = np.zeros(self.owners + 1, bool)
-        marked[self.owner[self.stating(*kinds)]] = True
+        marked[self._owners_of(self.stating(*kinds))] = True
         return marked[:-1]
 
+    def _column(self, name: str) -> Column:
+        """Joined only when it is asked for, since that is a copy."""
+        if name not in self._columns:
+            parts = [getattr(stream.facts, name) for stream in self.streams]
+            self._columns[name] = joined(parts or [np.zeros(0, np.uint8 if name == "kind" else np.int64)])
+        return self._columns[name]
+
+    def _owners_of(self, facts: Column) -> Column:
+        return self.owner.take(facts).astype(np.intp)  # any other type of index takes NumPy's slow path
+
     def _having(self, facts: Column, field: str | None) -> Column:
-        return facts[getattr(self._facts, field)[facts] >= 0] if field else facts
+        return facts[gathered(self._column(field), facts) >= 0] if field else facts
 
     def _per_owner(self, facts: Column) -> Column:
         chosen = np.full(self.owners + 1, -1)
-        chosen[self.owner[facts]] = facts
+        chosen[self._owners_of(facts)] = facts
         return chosen[:-1]
 
     def time(self, facts: Column) -> Column:
-        return pick(self._time, facts, np.nan)
+        if self._times is not None:
+            return pick(self._times, facts, np.nan)
+        return pick(self.streams[0].time if self.streams else np.zeros(0), pick(self._column("row"), facts), np.nan)
 
     def kinds(self, facts: Column) -> Column:
-        return pick(self._facts.kind, facts, Fact.NONE)
+        return pick(self._kind, facts, Fact.NONE)
 
     def pid(self, facts: Column) -> Column:
-        return pick(self._facts.pid, facts)
+        return pick(self._column("pid"), facts)
 
     def address(self, facts: Column) -> Column:
-        return pick(self._facts.address, facts)
+        return pick(self._column("address"), facts)
 
     def socket(self, facts: Column) -> Column:
         return self.address(facts) >> 32
 
     def number(self, facts: Column) -> Column:
-        return pick(self._facts.number, facts, NO_NUMBER)
+        return self._number(facts, False)
 
     def signal(self, facts: Column) -> Column:
-        return pick(self._facts.signal, facts, NO_NUMBER)
+        return self._number(facts, True)
+
+    def _number(self, facts: Column, signal: bool) -> Column:
+        fits = pick(self._column("is_signal"), facts, False) == signal
+        return np.where(fits, pick(self._column("number"), facts, NO_NUMBER), NO_NUMBER)
 
     def job(self, facts: Column) -> Column:
         """The job that each fact's record names, with its host. `facts` must be in order."""
-        parts = np.split(self._facts.row[facts], np.searchsorted(facts, self._first_fact[1:-1]))
+        parts = np.split(self._column("row")[facts], np.searchsorted(facts, self._first_fact[1:-1]))
         named = [with_host(s.job[rows], s.host) for s, rows in zip(self.streams, parts, strict=False)]
         return joined(named or [np.zeros(0, np.int64)])
 
     def place(self, fact: int) -> tuple[int, int]:
         """The log and row of a fact."""
-        stream = self.streams[int(np.searchsorted(self._first_fact, fact, "right")) - 1]
-        log, row = stream.place(self._facts.row[fact : fact + 1])
+        at = int(self._first_fact.searchsorted(fact, "right")) - 1
+        stream, own = self.streams[at], fact - self._first_fact.item(at)
+        log, row = stream.place(stream.facts.row[own : own + 1])
         return int(log[0]), int(row[0])
 
     def text(self, fact: int, field: str) -> str | None:
@@ -137,13 +149,14 @@ class Testimony:
         address = self.address(facts)
         known = np.flatnonzero(address >= 0)
         _, examples, which = np.unique(address[known] & 0xFFFFFFFF, return_index=True, return_inverse=True)
+        order = np.argsort(examples)  # as they appear, since the hashes differ from one install to the next
         found = []
-        for fact in facts[known[examples]].tolist():
+        for fact in facts[known[examples[order]]].tolist():
             log, row = self.place(fact)
             message = self._logs[log].parsed.message(row).decode(errors="replace")
             found.append(identity_of(self.text(fact, "address") or "", message))
         result = np.full(len(facts), -1)
-        result[known] = which
+        result[known] = np.argsort(order)[which]
         return found, result
 
 

@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from viewer.correlation import jobs, model
-from viewer.correlation.columns import among, changes, distinct, pick
+from viewer.correlation.columns import changes, distinct, pick
 from viewer.correlation.model import HostLog
 from viewer.diagnosis.candidates import Candidates
 from viewer.diagnosis.clues import Clues
 from viewer.diagnosis.rules import CONFIDENCES, Match, Rule
 from viewer.diagnosis.story import Scope, Story
-from viewer.parsing.records import NO_NUMBER, Column
+from viewer.parsing.records import NO_NUMBER, Column, among
 from viewer.parsing.vocabulary import Fact
 from viewer.progress import Progress
 from viewer.threads import side_by_side

@@ -374,11 +374,11 @@ static inline int32_t intern(Shapes *shapes, uint64_t hash, int32_t record) {
 
 /* The columns of a Workspace; see workspace.py. */
 typedef struct {
-    int64_t *offset, *job, *message, *first_variable, *number, *signal, *address;
+    int64_t *offset, *job, *message, *first_variable, *number, *address;
     int32_t *line, *pid, *slot, *shape, *first_of_shape, *row, *fact_pid;
     double *written;
     uint64_t *hash_of_shape;
-    uint8_t *kind;
+    uint8_t *kind, *is_signal;
     uint16_t *variables;
 } Columns;
 
@@ -390,7 +390,7 @@ static void release(Py_buffer *buffers, int count) {
 
 /* Fills `b` with the columns and then the text. It fails unless they have room for all that the text could hold. */
 static int open_columns(PyObject *buffer, PyObject *workspace, Py_buffer *b, Columns *c) {
-    static const Py_ssize_t widths[COLUMNS] = {8, 4, 8, 4, 8, 4, 4, 4, 1, 4, 8, 8, 8, 8, 4, 8, 8, 2};
+    static const Py_ssize_t widths[COLUMNS] = {8, 4, 8, 4, 8, 4, 4, 4, 1, 4, 8, 1, 8, 8, 4, 8, 8, 2};
     int fits = 1;
     for (int i = 0; i <= COLUMNS; i++) {
         PyObject *item = i < COLUMNS ? PyTuple_GetItem(workspace, i) : buffer;
@@ -409,7 +409,7 @@ static int open_columns(PyObject *buffer, PyObject *workspace, Py_buffer *b, Col
     *c = (Columns){
         .offset = b[0].buf, .line = b[1].buf, .written = b[2].buf, .pid = b[3].buf, .job = b[4].buf, .slot = b[5].buf,
         .shape = b[6].buf, .row = b[7].buf, .kind = b[8].buf, .fact_pid = b[9].buf, .number = b[10].buf,
-        .signal = b[11].buf, .address = b[12].buf, .hash_of_shape = b[13].buf, .first_of_shape = b[14].buf,
+        .is_signal = b[11].buf, .address = b[12].buf, .hash_of_shape = b[13].buf, .first_of_shape = b[14].buf,
         .message = b[15].buf, .first_variable = b[16].buf, .variables = b[17].buf,
     };
     return 1;
@@ -507,7 +507,7 @@ typedef struct {
 
 typedef struct {
     int64_t fact;
-    Field job, pid, number, signal, address;
+    Field job, pid, number, is_signal, address;
 } Plan;
 
 static inline int64_t planned(const Field *field, const Columns *c, Py_ssize_t row, const Py_buffer *buffer) {
@@ -542,7 +542,7 @@ static PyObject *read_facts(PyObject *self, PyObject *args) {
         c.kind[facts] = (uint8_t)plan->fact;
         c.fact_pid[facts] = (int32_t)planned(&plan->pid, &c, row, input);
         c.number[facts] = planned(&plan->number, &c, row, input);
-        c.signal[facts] = planned(&plan->signal, &c, row, input);
+        c.is_signal[facts] = plan->is_signal.value != 0;
         c.address[facts++] = planned(&plan->address, &c, row, input);
     }
     Py_END_ALLOW_THREADS

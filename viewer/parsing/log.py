@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from viewer.parsing.header import message_start, read_header
-from viewer.parsing.records import Column, Facts, Records
+from viewer.parsing.records import Column, Facts, Records, among
 from viewer.parsing.variables import SHAPE_BYTES
 from viewer.parsing.vocabulary import Fact, understand
 from viewer.sources.model import Passage, Source
@@ -51,10 +51,7 @@ class ParsedLog:
         return value.decode(errors="replace") if value else None
 
     def rows_of(self, *kinds: Fact) -> Column:
-        wanted = np.zeros(256, bool)
-        wanted[list(kinds)] = True
-        rows: Column = self.facts.row[wanted.take(self.facts.kind)]
-        return rows
+        return self.facts.row.take(np.flatnonzero(among(self.facts.kind, *kinds)))
 
     def lines_in_file(self, row: int) -> tuple[int, int]:
         """The record's first and last line in the file as it was given, from 1."""

@@ -48,7 +48,7 @@ def read_facts(buffer: memoryview, out: Workspace, records: int, plans: Column) 
         if not fact:
             continue
         parts = [start + part.start() for part in variables(text[start : min(start + SHAPE_BYTES, stops[row])])]
-        job, pid, out.number[facts], out.signal[facts], out.address[facts] = (
+        job, pid, out.number[facts], out.is_signal[facts], out.address[facts] = (
             value if kind == CONSTANT else field(text, parts[variable] + value, kind) if variable < len(parts) else -1
             for variable, value, kind in zip(plan[::3], plan[1::3], plan[2::3], strict=True)
         )

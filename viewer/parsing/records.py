@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Column = NDArray[Any]
 NO_NUMBER = -(1 << 62)  # exit statuses can be negative
+_FEW_KINDS, _FEW_VALUES = 12, 5000
 
 
 def absent(size: int, dtype: Any = np.int32) -> Column:
@@ -18,6 +19,18 @@ def absent(size: int, dtype: Any = np.int32) -> Column:
 
 def is_constant(column: Column) -> bool:
     return len(column) > 0 and column.strides == (0,)
+
+
+def among(values: Column, *wanted: int) -> Column:
+    """Like `np.isin` for small non-negative numbers, and far quicker."""
+    if not wanted or len(wanted) > _FEW_KINDS or len(values) < _FEW_VALUES:
+        table = np.zeros(256, bool)
+        table[list(wanted)] = True
+        return table.take(values)
+    found: Column = values == int(wanted[0])
+    for other in wanted[1:]:
+        found |= values == int(other)
+    return found
 
 
 def joined(columns: Sequence[Column]) -> Column:
@@ -66,7 +79,7 @@ class Facts(Table):
     kind: Column
     pid: Column
     number: Column
-    """A status or code, or the hash of an owner's name."""
-    signal: Column
+    """A status, code or signal, or the hash of an owner's name."""
+    is_signal: Column
     address: Column
     """The hash of an address (upper half the socket, lower half the machine) or of a DAG node's name."""

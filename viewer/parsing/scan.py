@@ -111,16 +111,15 @@ class _Gathered:
         self._named = [GrowingColumn(dtype, -1) for dtype in (np.int32, np.int64, np.int32)]
         self._shape = GrowingColumn(np.uint16)
         self._row, self._kind = GrowingColumn(np.int32), GrowingColumn(np.uint8)
-        self._fields = [
-            GrowingColumn(np.int32 if name == "pid" else np.int64, UNSTATED[name]) for name in [*UNSTATED][1:]
-        ]
+        fields = {"pid": np.int32, "number": np.int64, "is_signal": bool, "address": np.int64}
+        self._fields = [GrowingColumn(dtype, UNSTATED[name]) for name, dtype in fields.items()]
 
     def append(self, block: _Block) -> None:
         found, share = block.columns, block.stop / self._size if self._size else 1
         self._row.append(found.row[: block.facts], share, self._offset.size)
         self._kind.append(found.kind[: block.facts], share)
         for column, values in zip(
-            self._fields, (found.fact_pid, found.number, found.signal, found.address), strict=True
+            self._fields, (found.fact_pid, found.number, found.is_signal, found.address), strict=True
         ):
             column.append(values[: block.facts], share)
         self._offset.append(found.offset[: block.records], share, block.start)

@@ -10,14 +10,14 @@ from viewer.parsing.variables import ADDRESS, CONSTANT, JOB, NUMBER, SHAPE_BYTES
 from viewer.parsing.vocabulary import Fact, understand
 
 # The fields that a fact can have, and the value of each where it is not stated.
-UNSTATED = {"job": -1, "pid": -1, "number": NO_NUMBER, "signal": NO_NUMBER, "address": -1}
+UNSTATED = {"job": -1, "pid": -1, "number": NO_NUMBER, "is_signal": 0, "address": -1}
 # Each group of the vocabulary: the column that it fills and how it is read. Names become hashes.
 _FIELDS = {
     "job": ("job", JOB),
     "pid": ("pid", NUMBER),
     "number": ("number", NUMBER),
     "owner": ("number", WORD),
-    "signal": ("signal", NUMBER),
+    "signal": ("number", NUMBER),
     "address": ("address", ADDRESS),
     "node": ("address", WORD),
 }
@@ -64,5 +64,7 @@ def _understood(record: bytes, read_field: FieldReader) -> Shape:
             column, kind = _FIELDS[group]
             place = locate(message, *found.span(group))
             fields[column] = (*place, kind) if place else (0, read_field(message, found.start(group), kind), CONSTANT)
+            if group == "signal":
+                fields["is_signal"] = (0, 1, CONSTANT)
     plan = (int(fact), *(number for field in fields.values() for number in field))
     return Shape(message, header, fact, "shadow" if header.style & SHADOW else writer, plan)

@@ -24,7 +24,7 @@ class Workspace(NamedTuple):
     kind: Column
     fact_pid: Column
     number: Column
-    signal: Column
+    is_signal: Column
     address: Column
     hash_of_shape: Column
     first_of_shape: Column
@@ -44,7 +44,7 @@ def workspace_for(size: int) -> Workspace:
     rows = size // _SHORTEST_RECORD + 3
     records, facts, others = (
         ("i8", "i4", "f8", "i4", "i8", "i4", "i4"),
-        ("i4", "u1", "i4", "i8", "i8", "i8"),
+        ("i4", "u1", "i4", "i8", "?", "i8"),
         ("i8", "i4", "i8", "i8"),
     )
     columns = [np.empty(rows, dtype) for dtype in (*records, *facts, *others)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.correlation.columns import changes
-from viewer.parsing.records import Column
+from viewer.parsing.records import Column, is_constant
 
 
 @dataclass(slots=True)
@@ -26,15 +26,24 @@ def cut(size: int, rows: Column, opens: Column, job: Column, pid: Column) -> Cut
         return Cut(run, rows, rows, job, pid)
     opens[0] = True
     starts = np.flatnonzero(opens)
-    run[rows] = np.repeat(np.arange(len(starts), dtype=np.int32), np.diff(starts, append=len(rows)))
-    first, last = np.minimum.reduceat(rows, starts), np.maximum.reduceat(rows, starts)
-    return Cut(run, first, last, np.maximum.reduceat(job, starts), np.maximum.reduceat(pid, starts))
+    sizes = np.diff(starts, append=len(rows))
+    run[rows] = np.repeat(np.arange(len(starts), dtype=np.int32), sizes)
+    if ((rows[1:] > rows[:-1]) | opens[1:]).all():
+        first, last = rows[starts], rows[starts + sizes - 1]
+    else:
+        first, last = np.minimum.reduceat(rows, starts), np.maximum.reduceat(rows, starts)
+    return Cut(run, first, last, _highest(job, starts), _highest(pid, starts))
+
+
+def _highest(values: Column, starts: Column) -> Column:
+    return np.full(len(starts), values[0]) if is_constant(values) else np.maximum.reduceat(values, starts)
 
 
 def job_changes(job: Column, opens: Column) -> Column:
     """Marks the records that name another job than was last named in their run."""
     named = np.flatnonzero(job >= 0)
     suspects = np.flatnonzero(changes(job[named]))[1:]
+    suspects = suspects[~opens[named[suspects]]]
     starts = np.flatnonzero(opens)
     run_of = (np.searchsorted(starts, named[at], "right") for at in (suspects, suspects - 1))
     changed = np.zeros(len(job), bool)

@@ -5,10 +5,10 @@ An attempt passes through the stages below in order, so a step back begins the n
 
 import numpy as np
 
-from viewer.correlation.columns import among, changes, latest, pick, previous
+from viewer.correlation.columns import changes, latest, pick, previous
 from viewer.correlation.runs.cut import Cut, cut
 from viewer.correlation.streams import Stream
-from viewer.parsing.records import Column, absent
+from viewer.parsing.records import Column, absent, among
 from viewer.parsing.vocabulary import Fact
 
 NO_STAGE, WAITING, QUEUED, FETCHING, EXECUTING, RUNNING, GIVEN_UP, ENDED, STOPPED = range(9)

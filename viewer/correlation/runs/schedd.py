@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from viewer.correlation.columns import among, changes, group_order, previous
+from viewer.correlation.columns import changes, group_order, previous
 from viewer.correlation.runs.cut import Cut, cut, job_changes
 from viewer.correlation.streams import Stream
+from viewer.parsing.records import among
 from viewer.parsing.vocabulary import Fact
 
 

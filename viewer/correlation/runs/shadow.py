@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from viewer.correlation.columns import among, changes, following, group_order, latest, numbered, pick, previous
+from viewer.correlation.columns import changes, following, group_order, latest, numbered, pick, previous
 from viewer.correlation.runs.cut import Cut, cut, job_changes
 from viewer.correlation.streams import Stream
-from viewer.parsing.records import Column
+from viewer.parsing.records import Column, among
 from viewer.parsing.vocabulary import Fact
 
 _START_UP_S = 600

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from viewer.correlation.columns import among, changes, earliest, group_order, latest, pick, previous
+from viewer.correlation.columns import changes, earliest, group_order, latest, pick, previous
 from viewer.correlation.runs.cut import Cut, cut
 from viewer.correlation.streams import Stream
-from viewer.parsing.records import Column
+from viewer.parsing.records import Column, among
 from viewer.parsing.vocabulary import Fact
 
 _STARTER_GONE = (Fact.STARTER_ENDED, Fact.STARTER_DIED)
@@ -18,16 +18,17 @@ def cut_startd(stream: Stream) -> Cut:
     slot[busy] = -1
     rows = np.flatnonzero(slot >= 0)
     rows = rows[group_order(slot[rows])]
-    kind, time = kinds[rows], stream.time[rows]
-    restarts = np.searchsorted(np.flatnonzero(kinds == Fact.BANNER), rows)
-    fresh = changes(slot[rows]) | changes(restarts)
+    kind = kinds[rows]
+    fresh = changes(slot[rows]) | changes(previous(latest(kinds == Fact.BANNER), -1)[rows])
     opens = kind == Fact.ACTIVATED
     ends = among(kind, Fact.SLOT_FREED, Fact.REFUSED)
     marks = latest(opens | fresh | previous(ends, False))
     # An excerpt or a rotated log can begin after the activation.
     unannounced = np.zeros(len(rows), bool)
     unannounced[marks[among(kind, Fact.JOB_NAMED, Fact.REFUSED, Fact.SHUTDOWN, *_STARTER_GONE)]] = True
-    explains_refusal = (previous(kind, 0) == Fact.REFUSED) & ~opens & ~fresh & (time - previous(time, 0) <= 1)
+    explains_refusal = (previous(kind, 0) == Fact.REFUSED) & ~opens & ~fresh
+    after = np.flatnonzero(explains_refusal)
+    explains_refusal[after] = stream.time[rows[after]] - stream.time[rows[after - 1]] <= 1
     opens |= unannounced & ~explains_refusal
     kept = opens[marks] | explains_refusal
     rows, opens = np.r_[rows[kept], busy], np.r_[opens[kept], np.ones(len(busy), bool)]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from viewer.correlation.columns import among, changes, distinct, group_order, latest, pick, previous
+from viewer.correlation.columns import changes, distinct, group_order, latest, pick, previous
 from viewer.correlation.runs.cut import Cut, cut, job_changes
 from viewer.correlation.streams import Stream
-from viewer.parsing.records import Column
+from viewer.parsing.records import Column, absent, among
 from viewer.parsing.vocabulary import Fact
 
 _MOST_LEAD_IN = 20
@@ -25,24 +25,15 @@ def cut_starters(stream: Stream) -> Cut:
         result = Cut(run, first, last, np.full(len(first), -1), stream.pid[first].copy())
     else:
         order = group_order(owner)
-        opens = changes(owner[order])
-        opens[
-            _starts(
-                at := np.flatnonzero(among(kinds[order], *_START_UP, *_LATER)),
-                kinds[order[at]],
-                stream.job[order[at]],
-                kinds[order],
-            )
-        ] = True
-        result = cut(stream.size, order, opens, np.full(stream.size, -1), owner[order])
-    for kind, column, values in (
-        (Fact.MENTION, result.job, stream.job[facts.row]),
-        (Fact.JOB_NAMED, result.job, stream.job[facts.row]),
-        (Fact.EXITING, result.pid, facts.pid),
-        (Fact.PID, result.pid, facts.pid),
-    ):
-        stated = np.flatnonzero((facts.kind == kind) & (values >= 0))
-        column[result.run[facts.row[stated]]] = values[stated]
+        owner, kinds = owner[order], kinds[order]
+        opens, at = changes(owner), np.flatnonzero(among(kinds, *_START_UP, *_LATER))
+        opens[_starts(at, kinds[at], stream.job[order[at]], kinds)] = True
+        result = cut(stream.size, order, opens, absent(stream.size, np.int64), owner)
+    for kind in (Fact.MENTION, Fact.JOB_NAMED, Fact.EXITING, Fact.PID):
+        stated = np.flatnonzero(among(facts.kind, kind))
+        rows, names_job = facts.row[stated], kind in (Fact.MENTION, Fact.JOB_NAMED)
+        column, values = (result.job, stream.job[rows]) if names_job else (result.pid, facts.pid[stated])
+        column[result.run[rows[values >= 0]]] = values[values >= 0]
     return result
 
 
@@ -81,4 +72,6 @@ def _interleaved(stream: Stream) -> Column | None:
     if not len(rows) or pid.min() < 0 or not (changes(pid) & ~banner)[1:].any():
         return None
     # A forked child has a pid of its own, and is taken for the starter that wrote last.
-    return pick(np.asarray(stream.pid), latest(np.isin(stream.pid, pid)))
+    turns = np.flatnonzero(changes(stream.pid))
+    writer = stream.pid[turns]
+    return np.repeat(pick(writer, latest(np.isin(writer, pid))), np.diff(turns, append=stream.size))

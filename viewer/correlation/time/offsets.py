@@ -72,14 +72,15 @@ def measure(bounds: Bounds, lines: list[Column]) -> Offset:
     """`lines` are the times of the host's records, among which a step of its clock shows as a gap."""
     if not len(bounds):
         return Offset("unknown")
-    # A sound clock needs no order: one offset satisfies all its bounds.
-    if bounds.difference[~bounds.upper].max(initial=-np.inf) > bounds.difference[bounds.upper].min(initial=np.inf) + 1:
-        bounds = bounds.take(np.argsort(bounds.time, kind="stable"))
     lows, highs = np.where(bounds.upper, -np.inf, bounds.difference), np.where(bounds.upper, bounds.difference, np.inf)
+    # A sound clock needs no order: one offset satisfies all its bounds.
+    if not (sound := lows.max() <= highs.min() + 1):
+        order = np.argsort(bounds.time, kind="stable")
+        bounds, lows, highs = bounds.take(order), lows[order], highs[order]
     stretches: list[Stretch] = []
     start = 0
     while start < len(bounds):
-        stop = _agreeing(lows, highs, start)
+        stop = len(bounds) if sound else _agreeing(lows, highs, start)
         low, high = start + int(lows[start:stop].argmax()), start + int(highs[start:stop].argmin())
         times = bounds.time[start:stop]
         proof = tuple(int(bounds.pair[at]) for at, limit in ((low, lows), (high, highs)) if np.isfinite(limit[at]))

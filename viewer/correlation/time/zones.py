@@ -9,11 +9,11 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 import numpy as np
 
-from viewer.correlation.columns import among, changes, position_in
+from viewer.correlation.columns import changes, position_in
 from viewer.correlation.model import HostLog, Machine
 from viewer.correlation.time.years import with_style
 from viewer.parsing import header
-from viewer.parsing.records import Column
+from viewer.parsing.records import Column, among
 from viewer.parsing.shapes import Shape
 from viewer.parsing.vocabulary import Fact
 
