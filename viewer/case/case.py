@@ -24,6 +24,7 @@ from viewer.correlation.pool import Pool
 from viewer.diagnosis.clues import Spot
 from viewer.diagnosis.engine import Diagnosis
 from viewer.diagnosis.explaining import FALLBACK_DEPTH
+from viewer.diagnosis.rules import ROLES
 from viewer.parsing.header import UNNAMED_JOB, job_id, job_key
 from viewer.parsing.records import Column
 from viewer.parsing.vocabulary import Fact
@@ -32,7 +33,6 @@ from viewer.sources.model import Source
 
 _EPOCH = datetime(1970, 1, 1)
 _LAST_RESORT = 5  # the depth of a rule that only says that there are errors
-_ROLES = ("cause", "consequence", "note", "noise")
 
 
 class Case:
@@ -68,7 +68,7 @@ class Case:
         rules = self.diagnosis.rules
         if any(each.role == "cause" and rules[each.rule].depth > FALLBACK_DEPTH for each in found):
             found = [each for each in found if each.role != "cause" or rules[each.rule].depth > _LAST_RESORT]
-        return tuple(sorted(found, key=lambda each: _ROLES.index(each.role)))
+        return tuple(sorted(found, key=lambda each: ROLES.index(each.role)))
 
     @property
     def worst_job(self) -> Job | None:

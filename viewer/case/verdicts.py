@@ -6,12 +6,13 @@ import numpy as np
 
 from viewer import wording
 from viewer.correlation import model
+from viewer.diagnosis.causes import ONLY_THE_OUTCOME
 from viewer.diagnosis.explaining import FALLBACK_DEPTH
 
 if TYPE_CHECKING:
     from viewer.case.job import Job
 
-_ONLY_THE_OUTCOME, _STANDS_IN = 15, 40  # depths of rules
+_STANDS_IN = 40  # the depth of a rule
 _ENDED = {
     model.EVICTED: ("was evicted", "Evicted"),
     model.HELD: ("was held", "Held"),
@@ -41,7 +42,7 @@ def what_happened(job: "Job") -> tuple[str, str]:
     why = wording.clause(case.causes[cause].title)
     if telling >= 0:
         depth, doubt = case.diagnosis.causes.depth[telling], case.diagnosis.causes.doubt[telling]
-        if depth <= _ONLY_THE_OUTCOME:
+        if depth <= ONLY_THE_OUTCOME:
             why = "these logs do not show why"
         elif depth > FALLBACK_DEPTH and doubt == 2:
             why = f"possibly because {why}"

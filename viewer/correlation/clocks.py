@@ -9,7 +9,7 @@ import numpy as np
 
 from viewer import wording
 from viewer.correlation.causality import Pairs
-from viewer.correlation.columns import changes, group_order
+from viewer.correlation.columns import groups
 from viewer.correlation.hosts import same_name
 from viewer.correlation.model import HostLog, Machine
 from viewer.correlation.time.offsets import Bounds, Offset, constant, measure
@@ -78,11 +78,8 @@ def typical(clock: Offset) -> float:
 
 
 def _links(submit: Column, execute: Column) -> Iterator[tuple[int, int, Column]]:
-    if len(submit):
-        key = execute * (int(submit.max()) + 1) + submit
-        order = group_order(key)
-        for rows in np.split(order, np.flatnonzero(changes(key[order]))[1:]):
-            yield int(submit[rows[0]]), int(execute[rows[0]]), rows
+    for _, rows in groups(execute * (int(submit.max(initial=0)) + 1) + submit):
+        yield int(submit[rows[0]]), int(execute[rows[0]]), rows
 
 
 def _is_also(host: Machine, other: Machine) -> bool:

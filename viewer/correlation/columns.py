@@ -1,5 +1,8 @@
 """The few operations on columns that all of correlation is made of."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 
 from viewer.parsing.records import Column, is_constant
@@ -22,6 +25,14 @@ def group_order(keys: Column) -> Column:
     order.sort()
     order &= (1 << 31) - 1
     return order
+
+
+def groups(keys: Column) -> Iterator[tuple[int, Column]]:
+    """Each key, the lowest first, with the positions that hold it."""
+    order = group_order(keys)
+    starts = np.flatnonzero(changes(keys[order])).tolist()
+    for start, stop in pairwise([*starts, len(keys)]):
+        yield keys.item(order[start]), order[start:stop]
 
 
 def changes(values: Column) -> Column:

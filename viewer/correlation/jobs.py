@@ -10,6 +10,7 @@ from viewer.correlation.model import FINALS, Attempts, Jobs
 from viewer.correlation.streams import Stream
 from viewer.correlation.submit_side import Sightings
 from viewer.correlation.testimony import Testimony, with_host
+from viewer.parsing.header import PROC_BITS
 from viewer.parsing.records import Column, among
 from viewer.parsing.vocabulary import Fact
 
@@ -114,7 +115,7 @@ def _owners(told: Mapping[str, Testimony], keys: Column) -> Column:
         owner[position_in(keys, testimony.job(facts))] = testimony.number(facts)
     owner = owner[:-1]
     # A cluster has one owner, and a reused shadow's later jobs are not told.
-    cluster = np.cumsum(changes(keys >> 22)) - 1
+    cluster = np.cumsum(changes(keys >> PROC_BITS)) - 1
     return np.maximum.reduceat(owner, np.flatnonzero(changes(cluster)))[cluster] if len(keys) else owner
 
 

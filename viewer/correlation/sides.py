@@ -55,8 +55,9 @@ def both_sides(placed: Placed, progress: Progress) -> Sides:
     told = dict(zip(CUTTERS, side_by_side(hear, CUTTERS, records), strict=True))
     cuts.clear()
     progress.advance(0.4)
-    both = (lambda: submit_side(told, placed.hosts), lambda: execute_side(told))
-    (submitted, where), (executed, where_executed) = side_by_side(lambda side: side(), both, records)
+    (submitted, where), (executed, where_executed) = side_by_side(
+        lambda submit: submit_side(told, placed.hosts) if submit else execute_side(told), (True, False), records
+    )
     add_submit_hosts(executed, told["starter"], where_executed["starter"], placed.hosts, submitted)
     progress.advance(0.6)
     has_logs = np.zeros(len(placed.hosts.all), bool)

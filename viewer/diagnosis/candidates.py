@@ -4,29 +4,44 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from viewer.diagnosis.clues import Clues, Spot
-from viewer.diagnosis.matching import fits_values, holds
+from viewer.diagnosis.matching import fits_values
 from viewer.diagnosis.patterns import Pattern
 from viewer.diagnosis.rules import CONFIDENCES, Match, Rule
 from viewer.diagnosis.story import Scope, Story
 
-_FEW_LINES = 20
+FEW_LINES = 20
 
 # A match, and the patterns and families of shapes by which it could hold; None where it needs no line of the story's.
 Plan = tuple[Match, list[tuple[Pattern, int]] | None]
 
 
+def ranked(clues: Clues, rules: list[Rule], scope: Scope) -> list[Match]:
+    """Leaves out the matches for which no log has a line."""
+    matches = [
+        match
+        for rule in rules
+        if scope in rule.scopes
+        for match in rule.matches
+        if not match.patterns or not clues.shapes_of.keys().isdisjoint(match.patterns)
+    ]
+    return sorted(matches, key=lambda m: (-m.depth, CONFIDENCES.index(m.confidence), m.rule, m.position))
+
+
+def needs_own_line(match: Match, scope: Scope) -> bool:
+    return bool(match.patterns) and (not match.around or scope == "host")
+
+
 class Candidates:
     def __init__(self, clues: Clues, rules: list[Rule], scope: Scope) -> None:
         self._clues = clues
-        matches = [match for rule in rules if scope in rule.scopes for match in rule.matches]
-        self._matches = sorted(matches, key=lambda m: (-m.depth, CONFIDENCES.index(m.confidence), m.rule, m.position))
+        self._matches = ranked(clues, rules, scope)
         self._always: set[int] = set()
         self._by_pattern: dict[Pattern, list[int]] = defaultdict(list)
         for rank, match in enumerate(self._matches):
-            if match.patterns and not (match.around and scope != "host"):
+            if needs_own_line(match, scope):
                 for pattern in match.patterns:
                     self._by_pattern[pattern].append(rank)
-            elif not match.patterns or any(pattern in clues.shapes_of for pattern in match.patterns):
+            else:
                 self._always.add(rank)
         self._plans: dict[tuple[str, frozenset[int]], list[Plan]] = {}
 
@@ -39,9 +54,6 @@ class Candidates:
         for match, ways in self._plan(story.outcome, frozenset(lines)):
             if ways is None or _has_line(story, match, ways, lines):
                 yield match
-
-    def first(self, story: Story) -> Match | None:
-        return next((match for match in self.of(story) if holds(match, story, every_line=False)), None)
 
     def _plan(self, outcome: str, families: frozenset[int]) -> list[Plan]:
         """Stories that went alike share one plan."""
@@ -65,7 +77,7 @@ def _has_line(story: Story, match: Match, ways: list[tuple[Pattern, int]], lines
     filtered = (match.tests.only or match.tests.excepted) and not match.along_with
     for pattern, family in ways:
         spots = lines[family]
-        if len(spots) > _FEW_LINES:
+        if len(spots) > FEW_LINES:
             return True
         for spot in spots:
             found = pattern.regex.search(story.message(spot))

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from viewer.correlation import jobs, model
-from viewer.correlation.columns import changes, distinct, pick
-from viewer.correlation.model import HostLog
-from viewer.diagnosis.candidates import Candidates
-from viewer.diagnosis.clues import Clues
+from viewer.correlation.columns import distinct, group_order, groups, pick
+from viewer.correlation.model import HOST_SHIFT, HostLog
+from viewer.diagnosis.candidates import ranked
+from viewer.diagnosis.clues import Clues, Spot
 from viewer.diagnosis.rules import CONFIDENCES, Match, Rule
+from viewer.diagnosis.sieve import Sieve
 from viewer.diagnosis.story import Scope, Story
 from viewer.parsing.records import NO_NUMBER, Column, among
 from viewer.parsing.vocabulary import Fact
 from viewer.progress import Progress
 from viewer.threads import side_by_side
 
-_ONLY_THE_OUTCOME = 15
+ONLY_THE_OUTCOME = 15  # rules no deeper than this only say how an attempt ended
+_BATCH = 1000
 
 
 class Causes:
@@ -34,26 +35,27 @@ class Causes:
         """Found in a job's lines outside its attempts."""
         self.troubled_attempts, self.troubled_jobs = self._troubled_attempts(), self._troubled_jobs()
 
-        candidates = Candidates(clues, causes, "attempt")
-        total = np.count_nonzero(self.troubled_attempts) + np.count_nonzero(self.troubled_jobs)
-        for done, story in enumerate(self._attempt_stories()):
-            if done % 256 == 0:
-                progress.advance(done / total)
-            if match := candidates.first(story):
-                self.of_attempt[story.attempt], self.depth[story.attempt] = number[match.rule], match.depth
-                self.doubt[story.attempt] = CONFIDENCES.index(match.confidence)
-        candidates = Candidates(clues, causes, "job")
-        # A long queue has many jobs about which the logs say nothing, and they are all explained alike.
-        alike: dict[tuple[int, int], Match | None] = {}
-        for story in self._job_stories():
-            progress.check()
-            key = pool.jobs.final.item(story.job), story.submit_host
-            if story.by_shape or story.attempts_of_job:
-                match = candidates.first(story)
-            else:
-                match = alike[key] = alike[key] if key in alike else candidates.first(story)
-            if match:
-                self.of_job[story.job] = number[match.rule]
+        for batch, matches, chosen in self._choose("attempt", self.troubled_attempts, self._attempt_lines(), progress):
+            self.of_attempt[batch] = pick(np.array([number[match.rule] for match in matches], int), chosen)
+            self.depth[batch] = pick(np.array([match.depth for match in matches], int), chosen, 0)
+            self.doubt[batch] = pick(np.array([CONFIDENCES.index(m.confidence) for m in matches], int), chosen, 0)
+        lines = self._job_lines()
+        spokesman = self._spokesmen(lines[0])
+        asked = self.troubled_jobs & (spokesman == np.arange(len(spokesman)))
+        for batch, matches, chosen in self._choose("job", asked, lines, progress):
+            self.of_job[batch] = pick(np.array([number[match.rule] for match in matches], int), chosen)
+        self.of_job = self.of_job[spokesman]
+
+    def _choose(
+        self, scope: Scope, wanted: Column, lines: Column, progress: Progress
+    ) -> Iterator[tuple[Column, list[Match], Column]]:
+        """Few enough at a time that their text takes little memory, and that Cancel is heard."""
+        owners, matches = np.flatnonzero(wanted), ranked(self._clues, self.rules, scope)
+        for start in range(0, len(owners), _BATCH):
+            progress.advance(start / len(owners) if scope == "attempt" else 1)
+            batch = owners[start : start + _BATCH]
+            own = lines[:, slice(*lines[0].searchsorted(np.array([batch[0], batch[-1] + 1], lines.dtype)))]
+            yield batch, matches, Sieve(self._clues, scope, batch, own).first_of(matches)
 
     @cached_property
     def _black_holes(self) -> dict[int, int]:
@@ -62,7 +64,7 @@ class Causes:
         # An eviction, a policy or the program's own failure is not a fault of the host.
         broken = np.isin(attempts.outcome, (model.LOST, model.EXCEPTION, model.REFUSED)) | ~attempts.started
         failed = (self.of_attempt >= 0) & broken & ~attempts.finished & (attempts.outcome != model.REMOVED)
-        failed &= self.depth > _ONLY_THE_OUTCOME
+        failed &= self.depth > ONLY_THE_OUTCOME
         sound = set(distinct(attempts.host[known & ~failed]).tolist())
         suspects = set(distinct(attempts.host[known]).tolist()) - sound if sound else set()
         failed_jobs = {host: len(distinct(attempts.job[known & (attempts.host == host)])) for host in suspects}
@@ -118,7 +120,8 @@ class Causes:
         troubled[pool.job_lines.owner[among(kinds.take(shapes), Fact.HELD, Fact.NODE, Fact.PROGRAM_ENDED)]] = True
         return np.asarray(troubled & (telling | (pool.jobs.attempts == 0)))
 
-    def _attempt_stories(self) -> Iterator[Story]:
+    def _attempt_lines(self) -> Column:
+        """Rows of attempt, log, record and shape for the troubled attempts' lines that some pattern can match."""
         pool, troubled = self._clues.pool, np.append(self.troubled_attempts, False)
 
         def lines_of(log: HostLog) -> Column:
@@ -127,34 +130,36 @@ class Causes:
             return np.stack([log.attempt[rows], np.full(len(rows), log.index), rows, log.parsed.records.shape[rows]])
 
         found = np.concatenate(side_by_side(lines_of, pool.logs, max(len(log.time) for log in pool.logs)), axis=1)
-        return self._stories("attempt", self.troubled_attempts, found[:, np.argsort(found[0], kind="stable")])
+        return found.take(group_order(found[0]), axis=1)
 
-    def _job_stories(self) -> Iterator[Story]:
+    def _job_lines(self) -> Column:
         pool = self._clues.pool
         lines = pool.job_lines.take(self.troubled_jobs[pool.job_lines.owner])
         found = np.stack([lines.owner, lines.log, lines.row, line_shapes(pool.logs, lines.log, lines.row)])
-        return self._stories("job", self.troubled_jobs, found[:, self._clues.telling.take(found[3])])
+        return found[:, self._clues.telling.take(found[3])]
 
-    def _stories(self, scope: Scope, wanted: Column, lines: Column) -> Iterator[Story]:
-        """`lines` are rows of owner, log, record and shape, in order of owner."""
-        owners = np.flatnonzero(wanted)
-        bounds = np.r_[np.searchsorted(lines[0], owners), lines.shape[1]].tolist()
-        for owner, (start, stop) in zip(owners.tolist(), pairwise(bounds), strict=True):
-            yield Story(self._clues, scope, owner, lines[1:, start:stop].T.tolist() if stop > start else ())
+    def _spokesmen(self, with_lines: Column) -> Column:
+        """For each job, the one whose cause it shares: in a long queue, the logs say nothing about many."""
+        jobs = self._clues.pool.jobs
+        silent = self.troubled_jobs & (jobs.attempts == 0)
+        silent[with_lines] = False
+        rows, spokesman = np.flatnonzero(silent), np.arange(len(jobs))
+        for _, alike in groups(jobs.key[rows] >> HOST_SHIFT << 8 | jobs.final[rows] + 1):
+            spokesman[rows[alike]] = rows[alike[0]]
+        return spokesman
 
 
 def line_shapes(logs: Sequence[HostLog], log: Column, row: Column) -> Column:
     shapes = np.empty(len(log), np.int32)
-    order = np.argsort(log, kind="stable")
-    for rows in np.split(order, np.flatnonzero(changes(log[order]))[1:]) if len(log) else ():
-        shapes[rows] = logs[log[rows[0]]].parsed.records.shape[row[rows]]
+    for index, rows in groups(log):
+        shapes[rows] = logs[index].parsed.records.shape[row[rows]]
     return shapes
 
 
 def story_of(clues: Clues, scope: Scope, index: int, log: Column, row: Column) -> Story:
     shapes = line_shapes(clues.pool.logs, log, row)
     keep = clues.telling.take(shapes)
-    return Story(clues, scope, index, zip(log[keep].tolist(), row[keep].tolist(), shapes[keep].tolist(), strict=True))
+    return Story(clues, scope, index, zip(Spot.many(log[keep], row[keep]), shapes[keep].tolist(), strict=True))
 
 
 def job_story(clues: Clues, job: int) -> Story:

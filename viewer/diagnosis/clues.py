@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from viewer.correlation.columns import changes, group_order
+from viewer.correlation.columns import groups
 from viewer.correlation.model import HostLog
 from viewer.correlation.pool import Pool
 from viewer.diagnosis.patterns import Pattern, PatternIndex
@@ -39,6 +39,10 @@ class Spot(NamedTuple):
     log: int
     row: int
 
+    @staticmethod
+    def many(log: Column, row: Column) -> "list[Spot]":
+        return list(map(partial(tuple.__new__, Spot), zip(log.tolist(), row.tolist(), strict=True)))
+
 
 class Clues:
     def __init__(self, pool: Pool, patterns: Iterable[Pattern]) -> None:
@@ -50,10 +54,10 @@ class Clues:
         first: dict[int, int] = {}
         self.family_of = [first.setdefault(id(found), shape) for shape, found in enumerate(self.patterns_of)]
         """For each shape, the first that the same patterns can match."""
-        self.shapes_of: dict[Pattern, list[int]] = defaultdict(list)
+        self.shapes_of: dict[Pattern, dict[int, None]] = defaultdict(dict)
         for shape, candidates in enumerate(self.patterns_of):
             for pattern in candidates:
-                self.shapes_of[pattern].append(shape)
+                self.shapes_of[pattern][shape] = None
         self.telling = np.array([bool(candidates) for candidates in self.patterns_of], bool)
         self._strays: dict[HostLog, dict[int, Column]] = {}
         self._around: dict[tuple[Pattern, int], tuple[Column, Column, Column]] = {}
@@ -75,6 +79,16 @@ class Clues:
     def message(self, spot: Spot) -> str:
         return self.pool.logs[spot.log].parsed.message(spot.row).decode(errors="replace")
 
+    def messages(self, spots: list[Spot]) -> dict[Spot, str]:
+        by_log: dict[int, list[Spot]] = defaultdict(list)
+        for spot in spots:
+            by_log[spot.log].append(spot)
+        return {
+            spot: message.decode(errors="replace")
+            for log, own in by_log.items()
+            for spot, message in zip(own, self.pool.logs[log].parsed.messages([row for _, row in own]), strict=True)
+        }
+
     def time(self, spot: Spot) -> float:
         log = self.pool.logs[spot.log]
         return float(self.pool.clocks[log.host].corrected(log.time[spot.row]))
@@ -91,15 +105,13 @@ class Clues:
             rows = np.flatnonzero(self.telling.take(shape) & (log.attempt < 0))
             of_jobs = self.pool.job_lines
             rows = np.setdiff1d(rows, of_jobs.row[of_jobs.log == log.index], assume_unique=True)
-            rows = rows[group_order(shape[rows])]
-            starts = np.flatnonzero(changes(shape[rows]))
-            self._strays[log] = dict(zip(shape[rows[starts]].tolist(), np.split(rows, starts[1:]), strict=False))
+            self._strays[log] = {found: rows[at] for found, at in groups(shape[rows])}
         return self._strays[log]
 
     def around(self, pattern: Pattern, host: int) -> tuple[Column, Column, Column]:
         """A host's lines that belong to no job and may match: their times in order, logs and rows."""
         if (pattern, host) not in self._around:
-            wanted = self.shapes_of.get(pattern, [])
+            wanted = list(self.shapes_of.get(pattern, ()))
             logs = [log for log in self.software.logs_of.get(host, ()) if np.isin(wanted, log.parsed.shapes).any()]
             found = [(log, self.strays(log)[shape]) for log in logs for shape in wanted if shape in self.strays(log)]
             time = np.concatenate([self.pool.corrected(log, rows) for log, rows in found] or [np.zeros(0)])

@@ -8,7 +8,7 @@ from viewer.correlation.columns import distinct
 from viewer.correlation.pool import Pool
 from viewer.diagnosis.candidates import Candidates
 from viewer.diagnosis.causes import Causes, job_story, line_shapes, story_of
-from viewer.diagnosis.clues import Clues
+from viewer.diagnosis.clues import Clues, Spot
 from viewer.diagnosis.conditions import PATTERNS
 from viewer.diagnosis.explaining import Explanation, explain
 from viewer.diagnosis.particulars import Particulars, particulars
@@ -49,7 +49,7 @@ class Diagnosis:
 
     def of_host(self, host: int) -> list[Explanation]:
         lines = [
-            (log.index, row, shape)
+            (Spot(log.index, row), shape)
             for log in self.clues.software.logs_of.get(host, ())
             for shape, rows in self.clues.strays(log).items()
             for row in rows[

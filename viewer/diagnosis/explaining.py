@@ -9,13 +9,12 @@ from viewer.diagnosis.clues import Spot
 from viewer.diagnosis.matching import Held, holds, numbers, passes
 from viewer.diagnosis.missing import MissingLog, missing_logs
 from viewer.diagnosis.particulars import Particulars
-from viewer.diagnosis.rules import Confidence, Paragraph, Role, Rule
+from viewer.diagnosis.rules import ROLES, Confidence, Paragraph, Role, Rule
 from viewer.diagnosis.story import Story
 from viewer.diagnosis.templates import fill
 from viewer.parsing.header import job_id
 from viewer.parsing.records import NO_NUMBER
 
-_ROLES = ("cause", "consequence", "note", "noise")
 _MOST_EVIDENCE = 12
 _SPECIFIC_DEPTH = 70
 FALLBACK_DEPTH = 20
@@ -77,7 +76,7 @@ def explain(
 
     def order(found: Explanation) -> tuple[int, float]:
         in_time = found.role != "cause" and found.evidence
-        return _ROLES.index(found.role), story.clues.time(found.evidence[0]) if in_time else 0
+        return ROLES.index(found.role), story.clues.time(found.evidence[0]) if in_time else 0
 
     return sorted(result, key=order)
 

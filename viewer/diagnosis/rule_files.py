@@ -13,7 +13,7 @@ import tomli
 from viewer.correlation.model import OUTCOMES
 from viewer.diagnosis.conditions import CONDITIONS
 from viewer.diagnosis.patterns import Pattern
-from viewer.diagnosis.rules import CONFIDENCES, Choices, Match, Paragraph, Rule, Tests, Values, Version
+from viewer.diagnosis.rules import CONFIDENCES, ROLES, Choices, Match, Paragraph, Rule, Tests, Values, Version
 from viewer.diagnosis.templates import check_template
 from viewer.parsing.vocabulary import WRITERS
 from viewer.resources import resource
@@ -105,7 +105,7 @@ def _rule(path: Path, table: dict[str, Any]) -> Rule:
     if _get(table, "format", int) != FORMAT:
         raise _Broken("format", f"this release reads format {FORMAT}; the rule needs a newer one")
     _known_keys(table, _RULE, "rule")
-    role = _get(table, "role", str, allowed=("cause", "consequence", "note", "noise"))
+    role = _get(table, "role", str, allowed=ROLES)
     confidence, depth = (
         _get(table, "confidence", str, "certain", CONFIDENCES),
         _get(table, "depth", int, 70, range(101)),

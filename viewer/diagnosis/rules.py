@@ -9,6 +9,7 @@ from viewer.diagnosis.patterns import Pattern
 
 Role = Literal["cause", "consequence", "note", "noise"]
 Confidence = Literal["certain", "likely", "possible"]
+ROLES = ("cause", "consequence", "note", "noise")
 CONFIDENCES = ("certain", "likely", "possible")
 Version = tuple[int, ...]
 

@@ -1,7 +1,7 @@
 """What a rule is tried on: an attempt, a job outside its attempts, or a host."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -31,9 +31,17 @@ class Witness:
 
 
 class Story:
-    """`lines` are (log, row, shape) for the records that some pattern can match. An index that does not apply is -1."""
+    """An index that does not apply is -1."""
 
-    def __init__(self, clues: Clues, scope: Scope, index: int, lines: Iterable[Sequence[int]]) -> None:
+    def __init__(
+        self,
+        clues: Clues,
+        scope: Scope,
+        index: int,
+        lines: Iterable[tuple[Spot, int]],
+        messages: dict[Spot, str] | None = None,
+    ) -> None:
+        """`lines` are the records that some pattern can match, with their shapes; `messages` those already read."""
         self.clues, self.pool, self.scope = clues, clues.pool, scope
         self.causes: Causes | None = None
         """Every attempt's cause. It is not known while causes are being chosen."""
@@ -41,9 +49,9 @@ class Story:
         self.job: int = self.pool.attempts.job.item(index) if scope == "attempt" else index if scope == "job" else -1
         self.host: int = self.pool.attempts.host.item(index) if scope == "attempt" else index if scope == "host" else -1
         self.by_shape: dict[int, list[Spot]] = defaultdict(list)
-        for log, row, shape in lines:
-            self.by_shape[shape].append(Spot(log, row))
-        self._messages: dict[Spot, str] = {}
+        for spot, shape in lines:
+            self.by_shape[shape].append(spot)
+        self._messages = {} if messages is None else messages
         code = self.pool.attempts.outcome.item(index) if scope == "attempt" else -1
         self.outcome = OUTCOMES[code] if code >= 0 else "unknown"
 
@@ -89,21 +97,19 @@ class Story:
         self, pattern: Pattern, logs: frozenset[str] = frozenset(), around: bool = False
     ) -> Iterator[tuple[Spot, dict[str, str]]]:
         """The lines that match, the latest first, with the values that the pattern takes from each."""
-        for spot in islice(
-            self._around(pattern) if around and self.scope != "host" else self._own(pattern), _MOST_LINES
-        ):
-            kind = self.pool.logs[spot.log].kind
-            fits = not logs or kind in logs or (kind == "history" and "events" in logs)
-            if (fits or (kind == "unknown" and logs != {"events"})) and (
-                values := pattern.search(self.message(spot))
-            ) is not None:
+        spots = self._around(pattern) if around and self.scope != "host" else self._own(pattern)
+        for spot in islice(spots, _MOST_LINES):
+            if logs and not _is_among(self.pool.logs[spot.log].kind, logs):
+                continue
+            if (values := pattern.search(self.message(spot))) is not None:
                 yield spot, values
 
     def _own(self, pattern: Pattern) -> list[Spot]:
-        shapes = self.clues.shapes_of.get(pattern, ())
-        if len(shapes) > len(self.by_shape):
-            shapes = [shape for shape in self.by_shape if pattern in self.clues.patterns_of[shape]]
-        return sorted((spot for shape in shapes for spot in self.by_shape.get(shape, ())), reverse=True)
+        spots: list[Spot] = []
+        for shape in self.by_shape.keys() & self.clues.shapes_of.get(pattern, {}).keys():
+            spots += self.by_shape[shape]
+        spots.sort(reverse=True)
+        return spots
 
     def _around(self, pattern: Pattern) -> Iterator[Spot]:
         if pattern not in self.clues.shapes_of:
@@ -144,3 +150,7 @@ class Story:
         if any(looks_like_windows(self.message(spots[0])) for spots in self.by_shape.values()):
             return "windows"
         return software.system(self.submit_host) if "/" not in message else None
+
+
+def _is_among(kind: str, logs: frozenset[str]) -> bool:
+    return kind in logs or (kind == "history" and "events" in logs) or (kind == "unknown" and logs != {"events"})

@@ -1,5 +1,6 @@
 """One daemon's or one job's log, as far as one file holds it."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from viewer.parsing.vocabulary import Fact, understand
 from viewer.sources.model import Passage, Source
 
 LONGEST_RECORD = 1 << 20
+_LONGEST_HEADER = 200
 
 
 @dataclass(eq=False)
@@ -35,12 +37,18 @@ class ParsedLog:
         start = offsets.item(row)
         following = row + 1 if offsets is self.starts else int(self.starts.searchsorted(offsets[row])) + 1
         stop = self.starts.item(following) if following < len(self.starts) else self.passage.text.size
-        text = self.passage.text.read(start, min(stop, start + limit))
-        return (text.partition(b"\n...")[0] if text[3:5] == b" (" else text).rstrip()
+        return _trimmed(self.passage.text.read(start, min(stop, start + limit)))
 
     def message(self, row: int, limit: int = SHAPE_BYTES) -> bytes:
-        text = self.raw(row, limit + 200)
-        return text[message_start(text + b" ") :]
+        return _message(self.raw(row, limit + _LONGEST_HEADER))
+
+    def messages(self, rows: Sequence[int]) -> Iterator[bytes]:
+        """The same for many rows."""
+        text, starts = self.passage.text, self.records.offset[rows]
+        following = self.starts.searchsorted(starts, "right")
+        stops = np.where(following < len(self.starts), self.starts.take(following, mode="clip"), text.size)
+        stops = np.minimum(stops, starts.astype(np.int64) + SHAPE_BYTES + _LONGEST_HEADER)
+        return map(_message, map(_trimmed, map(text.read, starts.tolist(), stops.tolist())))
 
     def field(self, row: int, name: str) -> str | None:
         """The text of a field that the columns hold only as a hash."""
@@ -69,3 +77,11 @@ class ParsedLog:
         records = self.records.take(keep)
         shapes = np.unique(records.shape)
         return replace(self, kind=kind or self.kind, records=records, facts=facts, shapes=shapes, notes=[*self.notes])
+
+
+def _trimmed(record: bytes) -> bytes:
+    return (record.partition(b"\n...")[0] if record[3:5] == b" (" else record).rstrip()
+
+
+def _message(record: bytes) -> bytes:
+    return record[message_start(record + b" ") :]

@@ -5,8 +5,8 @@ import time
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
 
 from viewer.progress import Progress
 from viewer.sources import read_snapshot
@@ -134,7 +134,7 @@ class Follower:
             for source in self._at[path].sources
         )
 
-    def _trail_for(self, path: Path, file: BinaryIO, head: bytes, size: int) -> Trail:
+    def _trail_for(self, path: Path, file: BufferedReader, head: bytes, size: int) -> Trail:
         """The trail of a file that has just come to this path: one that was renamed, or else a new one."""
         for trail in self._trails:
             fits = trail.path.parent == path.parent and trail.copy.whole.size <= size
@@ -240,7 +240,7 @@ def _is_foreign(head: bytes) -> bool:
     return False
 
 
-def _whole_copy(file: BinaryIO, head: bytes, size: int, progress: Progress) -> Snapshot:
+def _whole_copy(file: BufferedReader, head: bytes, size: int, progress: Progress) -> Snapshot:
     """Of a core file or the like, the head is enough for it to be refused."""
     if _is_foreign(head):
         return Snapshot(head)
