@@ -1,6 +1,5 @@
 """How loud each shape of message is."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,8 +10,9 @@ from viewer.diagnosis.rules import Rule
 from viewer.parsing.header import VERBOSE
 from viewer.parsing.records import Column
 from viewer.parsing.vocabulary import Fact
+from viewer.regex import lazy
 
-_CHATTER = re.compile(
+_CHATTER = lazy(
     # starting up
     r"\s*$|\*\*(?! \S+ \(\w+\) STARTING|\*\* )|Using (?:local )?config|/\S+\s*$|config Macros|CLASSAD_CACHING"
     r"|Daemon Log is|SharedPortEndpoint: waiting|LIMIT_DIRECTORY_ACCESS"

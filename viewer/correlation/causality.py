@@ -1,7 +1,6 @@
 """Lines on the two sides of an attempt that must have been written in a certain order."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +57,6 @@ ORDERS = (
 _FAILURE_FITS_S = 30
 
 
-@dataclass(slots=True)
 class Pairs(Table):
     attempt: Column
     order: Column

@@ -73,7 +73,6 @@ class HostLog:
         return HostLog(self.parsed.only(keep), self.time[keep], self.host)
 
 
-@dataclass(slots=True)
 class Attempts(Table):
     """By job and then by time. Times are on the submit host's clock."""
 
@@ -100,7 +99,6 @@ class Attempts(Table):
     lost_s: Column
 
 
-@dataclass(slots=True)
 class Jobs(Table):
     key: Column
     first_attempt: Column
@@ -112,7 +110,6 @@ class Jobs(Table):
     """Equal for the jobs that ran as one DAG node, or -1."""
 
 
-@dataclass(slots=True)
 class Places(Table):
     """Records, each with the job or attempt that it belongs to."""
 

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import tzinfo
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,7 @@ from viewer.parsing.records import absent
 from viewer.parsing.shapes import Shape
 
 
-@dataclass
-class Placed:
+class Placed(NamedTuple):
     logs: list[HostLog]
     origins: list[ParsedLog]
     """For each log, the one that it was given as."""

@@ -1,7 +1,7 @@
 """The result of correlation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from viewer.correlation.causality import Pairs
 from viewer.correlation.model import Attempts, HostLog, Jobs, Machine, Places
@@ -11,8 +11,7 @@ from viewer.parsing.records import Column
 from viewer.parsing.shapes import Shape
 
 
-@dataclass(frozen=True)
-class Pool:
+class Pool(NamedTuple):
     """Everything that the logs show, before any of it is explained."""
 
     logs: Sequence[HostLog]

@@ -1,7 +1,7 @@
 """The submit side's attempts, the execute side's, and which are the same."""
 
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,7 @@ from viewer.progress import Progress
 from viewer.threads import side_by_side
 
 
-@dataclass
-class Sides:
+class Sides(NamedTuple):
     streams: list[Stream]
     told: dict[str, Testimony]
     submitted: Sightings

@@ -1,6 +1,5 @@
 """Join two accounts of the same attempts that were written on one clock."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ from viewer.correlation.columns import changes, following, group_order, numbered
 from viewer.parsing.records import Column, Table
 
 
-@dataclass(slots=True)
 class Spans(Table):
     key: Column
     """Only spans with equal keys are joined; -1 joins nothing."""

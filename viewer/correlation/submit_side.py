@@ -1,7 +1,6 @@
 """Attempts as the submit host's logs show them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -24,7 +23,6 @@ _SAME_PID_S = 60
 _RESTART_S = 300
 
 
-@dataclass(slots=True)
 class Sightings(Table):
     """Attempts, as far as the logs joined so far show them."""
 

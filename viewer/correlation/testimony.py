@@ -1,7 +1,6 @@
 """All that one kind of log says, across hosts: its runs and the facts in them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from viewer.parsing.vocabulary import Fact
 _MOST_SUBMIT_HOSTS = 1023
 
 
-@dataclass(slots=True)
 class Runs(Table):
     job: Column
     pid: Column

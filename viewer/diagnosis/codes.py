@@ -5,8 +5,8 @@ A `system` is "windows", "linux", "macos", or "unix" or None where no more is kn
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import tomli
 
@@ -15,8 +15,7 @@ from viewer.resources import resource
 Version = tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class CodeEntry:
+class CodeEntry(NamedTuple):
     kind: str
     value: int
     name: str
@@ -27,8 +26,7 @@ class CodeEntry:
         return f"{self.name}: {self.meaning}" if self.name else self.meaning
 
 
-@dataclass(frozen=True)
-class CodeHit:
+class CodeHit(NamedTuple):
     """A number in a line, at text[start:end]."""
 
     start: int

@@ -1,7 +1,7 @@
 """All that the rules have to say about one attempt, job or host, in words."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from viewer import wording
 from viewer.diagnosis.candidates import Candidates
@@ -20,8 +20,7 @@ _SPECIFIC_DEPTH = 70
 FALLBACK_DEPTH = 20
 
 
-@dataclass(frozen=True)
-class Explanation:
+class Explanation(NamedTuple):
     rule: str
     role: Role
     confidence: Confidence

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-_PARTS = re.compile(r"(…|\{[a-z_][a-z0-9_]*(?::[a-z]+)?\})")
+_PLACEHOLDER = re.compile(r"\{[a-z_][a-z0-9_]*(?::[a-z]+)?\}")
+_PARTS = re.compile(f"(…|{_PLACEHOLDER.pattern})")
 _TYPES = {"word": r"\S+", "int": r"-?\d+", "addr": r"<[^>]*>"}
-_WORD = re.compile(r"[A-Za-z0-9]+")
+_STEADY_WORD = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{3,}+(?![0-9])")
 _SHORTEST_WORD = 3
 _LETTERS = re.compile(r"[A-Za-z]{3,}")
 
@@ -24,21 +25,11 @@ class Pattern:
             raise ValueError(f"{text!r} has a placeholder of the unknown kind {min(unknown)!r}")
         if len(set(self.names)) < len(self.names):
             raise ValueError(f"{text!r} uses one placeholder twice")
-        self.words = self._steady_words()
+        # A word that touches a placeholder may be part of one with digits.
+        self.words = frozenset(_STEADY_WORD.findall(_PLACEHOLDER.sub("0", text)))
+        """The words that every matching message has, whatever its numbers."""
         if not self.words:
             raise ValueError(f"{text!r} needs a word of three letters or more with no digit in it")
-
-    def _steady_words(self) -> frozenset[str]:
-        """The words that every matching message has, whatever its numbers."""
-        words: set[str] = set()
-        for number, literal in enumerate(self._parts[::2]):
-            found = _WORD.findall(literal)
-            # A word that touches a placeholder may be part of one with digits.
-            before, after = self._parts[2 * number - 1] if number else "", "".join(self._parts[2 * number + 1 :][:1])
-            start = int(before.startswith("{") and literal[:1].isalnum())
-            stop = len(found) - (after.startswith("{") and literal[-1:].isalnum())
-            words.update(word for word in found[start:stop] if len(word) >= _SHORTEST_WORD and word.isalpha())
-        return frozenset(words)
 
     @cached_property
     def regex(self) -> re.Pattern[str]:

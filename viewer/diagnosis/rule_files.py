@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 # The standard library's parser, compiled: reading the rules is the largest part of starting up.
 import tomli
@@ -31,8 +30,7 @@ _KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a li
 _pattern = cache(Pattern)
 
 
-@dataclass(frozen=True)
-class RuleBook:
+class RuleBook(NamedTuple):
     rules: dict[str, Rule]
     problems: tuple[str, ...]
 
@@ -44,7 +42,7 @@ class _Broken(Exception):
 
 @cache
 def built_in_rules() -> RuleBook:
-    return _read_all(resource("rules").rglob("*.toml"))
+    return _read_all(resource("rules").glob("*/*.toml"))
 
 
 def load_rules(folders: Iterable[Path] = ()) -> RuleBook:
@@ -79,15 +77,16 @@ def _read_all(paths: Iterable[Path]) -> RuleBook:
 
 
 def _get(table: dict[str, Any], key: str, kind: type, default: Any = None, allowed: Collection[Any] = ()) -> Any:
-    value = table.get(key, default)
-    if value is None:
-        raise _Broken(key, f"{key} is missing")
+    if key not in table:
+        if default is None:
+            raise _Broken(key, f"{key} is missing")
+        return default
+    value = table[key]
     if kind is list and isinstance(value, str):
         value = [value]
     if type(value) is not kind:
         raise _Broken(key, f"{key} must be {_KINDS[kind]}")
-    items = value if isinstance(value, list) else [value]
-    for item in items if allowed and key in table else ():
+    for item in () if not allowed else value if isinstance(value, list) else [value]:
         if not isinstance(item, str | int) or item not in allowed:
             choices = "0 to 100" if isinstance(allowed, range) else ", ".join(map(str, allowed))
             raise _Broken(f'"{item}"' if isinstance(item, str) else key, f"{key} cannot be {item!r}; use {choices}")
@@ -186,7 +185,9 @@ def _tests(table: dict[str, Any]) -> Tests:
 
 
 def _values(table: dict[str, Any], key: str) -> Values:
-    values = {name: v if isinstance(v, list) else [v] for name, v in _get(table, key, dict, {}).items()}
+    if key not in table:
+        return {}
+    values = {name: v if isinstance(v, list) else [v] for name, v in _get(table, key, dict).items()}
     if not all(isinstance(item, int | str) for items in values.values() for item in items):
         raise _Broken(key, f"{key} takes whole numbers and texts")
     return {name: Choices(items) for name, items in values.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from viewer.diagnosis.patterns import Pattern
 
@@ -32,8 +32,7 @@ class Choices:
 Values = Mapping[str, Choices]
 
 
-@dataclass(frozen=True)
-class Tests:
+class Tests(NamedTuple):
     outcomes: frozenset[str]
     versions: tuple[Version, Version] | None
     system: str | None
@@ -56,8 +55,7 @@ class Match:
     tests: Tests
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(NamedTuple):
     text: str
     tests: Tests | None
 

@@ -1,20 +1,20 @@
 """Many programs stamp their lines as HTCondor does."""
 
-import re
 from collections.abc import Sequence
 
 from viewer.parsing.kinds import UNKNOWN
 from viewer.parsing.log import ParsedLog
 from viewer.parsing.shapes import Shape
 from viewer.parsing.vocabulary import Fact
+from viewer.regex import lazy
 
-_OWN_WORDS = re.compile(
+_OWN_WORDS = lazy(
     rb"[Cc]ondor|CONDOR|DaemonCore|SECMAN|AUTHENTICATE|CEDAR|[Cc]lass[Aa]d|PERMISSION DENIED to|SharedPort|CCB[A-Z]"
     rb"|(?:Reli|Safe)Sock|\b(?:[Ss]chedd|[Ss]tartd|[Gg]ridmanager|[Pp]roc[dD]|GAHP|DAGMan|STARTER|SHADOW)\b"
     rb"|<[\d.]{7,15}:\d+[>?]|Create_Process|Do(?:Up|Down)load|FILETRANSFER|\" at line \d+ in file"
 )
-_OWN_STAMP = re.compile(rb"\d\d?/\d\d?(?:/\d\d)? \d\d:\d\d:\d\d")
-_OTHER_LOGGERS = re.compile(rb"[-,|\[ ]*(?:\d+ )?\W*(?:INFO|DEBUG|WARN|TRACE)\b|,\d{3}")
+_OWN_STAMP = lazy(rb"\d\d?/\d\d?(?:/\d\d)? \d\d:\d\d:\d\d")
+_OTHER_LOGGERS = lazy(rb"[-,|\[ ]*(?:\d+ )?\W*(?:INFO|DEBUG|WARN|TRACE)\b|,\d{3}")
 
 
 def is_foreign(log: ParsedLog, shapes: Sequence[Shape]) -> bool:

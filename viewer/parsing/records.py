@@ -1,8 +1,8 @@
 """Records and the facts that they state, as columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any, Self, dataclass_transform
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,15 +41,19 @@ def joined(columns: Sequence[Column]) -> Column:
     return np.concatenate(columns)
 
 
-@dataclass(slots=True)
+@dataclass_transform(eq_default=False)
 class Table:
-    """Columns of equal length."""
+    """Columns of equal length. Each subclass is a dataclass, without the methods that mean nothing for columns."""
+
+    def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.__doc__ or cls.__name__  # or one would be made up, which is slow
+        dataclass(eq=False, repr=False)(cls)
 
     def columns(self) -> list[Column]:
-        return [getattr(self, field.name) for field in fields(self)]
+        return list(vars(self).values())
 
     def __len__(self) -> int:
-        return len(getattr(self, fields(self)[0].name))
+        return len(next(iter(vars(self).values())))
 
     def take(self, rows: Column | slice) -> Self:
         return type(self)(*(column[rows] for column in self.columns()))
@@ -59,7 +63,6 @@ class Table:
         return cls(*map(joined, zip(*(part.columns() for part in parts), strict=True)))
 
 
-@dataclass(slots=True)
 class Records(Table):
     offset: Column
     """Where the record starts in its passage's text."""
@@ -73,7 +76,6 @@ class Records(Table):
     shape: Column
 
 
-@dataclass(slots=True)
 class Facts(Table):
     row: Column
     kind: Column

@@ -1,7 +1,6 @@
 """Turn passages into columns, a block at a time and on all cores."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from importlib import import_module
 from itertools import islice, pairwise
 from types import ModuleType
@@ -29,8 +28,7 @@ except ImportError:
 BLOCK_BYTES = 4 << 20 if COMPILED else 256 << 10
 
 
-@dataclass(slots=True)
-class Scanned:
+class Scanned(NamedTuple):
     records: Records
     facts: Facts
     lines: int

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from viewer.parsing.header import SHADOW, Header, read_header
 from viewer.parsing.records import NO_NUMBER
@@ -24,8 +24,7 @@ _FIELDS = {
 FieldReader = Callable[[bytes, int, int], int]
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
+class Shape(NamedTuple):
     example: bytes
     """The first message seen of this shape."""
     header: Header

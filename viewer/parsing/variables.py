@@ -6,11 +6,13 @@ What is left is the message's shape. Even a gigabyte has few shapes, so each is 
 import re
 from collections.abc import Iterator
 
+from viewer.regex import lazy
+
 SHAPE_BYTES = 4096  # no pattern looks further into a record
 NUMBER, JOB, WORD, ADDRESS, CONSTANT = range(5)  # how a field is read
 
-_VARIABLE = re.compile(rb"(?<=<)\d[^>\n]*|(?<![A-Za-z0-9])[A-Za-z]*+\d[A-Za-z0-9]*")
-_WITH_PADDING = re.compile(rb"(?:(?<! ) ++)?(?:" + _VARIABLE.pattern + rb")")
+_VARIABLE = lazy(rb"(?<=<)\d[^>\n]*|(?<![A-Za-z0-9])[A-Za-z]*+\d[A-Za-z0-9]*")
+_WITH_PADDING = lazy(rb"(?:(?<! ) ++)?(?:" + _VARIABLE.pattern + rb")")
 
 
 def variables(message: bytes) -> Iterator[re.Match[bytes]]:

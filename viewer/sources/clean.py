@@ -2,6 +2,7 @@
 
 import re
 
+from viewer.regex import lazy
 from viewer.sources.model import Form
 from viewer.sources.stamps import DATE, EPOCH, JOB, MORE_TIME, TIME
 
@@ -11,38 +12,38 @@ _EVENT = rf"\d\d\d {JOB} {DATE}{TIME} "
 _ATTRIBUTE = r"[A-Z]\w* = "
 _NO_RUN_ON = r"(?![A-Z][a-z ]{5,20}[.!][ \t]+[^C\s]|Image size of job updated: \d+[ \t])"
 
-_DAEMON_START = re.compile(_DAEMON.encode())
-_EVENT_START = re.compile(_EVENT.encode())
-_ODD_IN_DAEMON_LOG = re.compile(rf"\n(?!{_DAEMON}|\t[^\d\n]|{_ATTRIBUTE}[^\n]*\n{_ATTRIBUTE}|\Z)".encode())
-_ODD_IN_EVENT_LOG = re.compile(
+_DAEMON_START = lazy(_DAEMON.encode())
+_EVENT_START = lazy(_EVENT.encode())
+_ODD_IN_DAEMON_LOG = lazy(rf"\n(?!{_DAEMON}|\t[^\d\n]|{_ATTRIBUTE}[^\n]*\n{_ATTRIBUTE}|\Z)".encode())
+_ODD_IN_EVENT_LOG = lazy(
     rf"\n(?!\t(?!\d\d\d \()|    [A-Z\[a-z]|\.\.\.\r?(?:\n{_EVENT}|\n?\Z)|(?<=\.\.\.\n){_EVENT}{_NO_RUN_ON}"
     rf"|(?<=\.\.\.\r\n){_EVENT}{_NO_RUN_ON}|\r?\n\tJob terminated |\Z)".encode()
 )
-_RUN_ON = re.compile(rf"{_EVENT}(?!{_NO_RUN_ON})".encode())
+_RUN_ON = lazy(rf"{_EVENT}(?!{_NO_RUN_ON})".encode())
 # From the first colon of a time, so that the search can skip ahead. A record's own time is near its line's start.
-_LATER_TIME = re.compile(
+_LATER_TIME = lazy(
     rb":\d\d:\d\d(?<=[^\n]{22})(?<!touched \d\d/\d\d \d\d:\d\d:\d\d)(?<!>>> \d\d/\d\d/\d\d \d\d:\d\d:\d\d)(?=[ .(Z])"
 )
-_LATER_EVENT = re.compile(rb"\) \d(?<=\.\d\d\d\) \d)(?<=[^\n]{30})")
-_ESCAPED = re.compile(rb"&(?:lt|gt|quot|nbsp|#\d+);|\\(?:[<*]|n(?:\\t|\.\.\.|\d))")
-_MARKUP = re.compile(rb"<(?:br\b|http|mailto:)")
-_CUT_QUOTE = re.compile(rb"\] >>>\r?\n")
-_TYPESET = re.compile("[Â\u00a0\u200b\u2013\u2026\u201c\u2028\ufeff]")
-_FIRST_DATES = re.compile(rb"(\d+/\d+)\S* [^\n]*\n(\d+/\d+)")
-_QUEUE_LOG = re.compile(rb"(?:10[1-7] [^\n(][^\n]*\n|10[56] ?\r?\n){3}|107 \d+ CreationTimestamp ")
+_LATER_EVENT = lazy(rb"\) \d(?<=\.\d\d\d\) \d)(?<=[^\n]{30})")
+_ESCAPED = lazy(rb"&(?:lt|gt|quot|nbsp|#\d+);|\\(?:[<*]|n(?:\\t|\.\.\.|\d))")
+_MARKUP = lazy(rb"<(?:br\b|http|mailto:)")
+_CUT_QUOTE = lazy(rb"\] >>>\r?\n")
+_TYPESET = lazy("[Â\u00a0\u200b\u2013\u2026\u201c\u2028\ufeff]")
+_FIRST_DATES = lazy(rb"(\d+/\d+)\S* [^\n]*\n(\d+/\d+)")
+_QUEUE_LOG = lazy(rb"(?:10[1-7] [^\n(][^\n]*\n|10[56] ?\r?\n){3}|107 \d+ CreationTimestamp ")
 
 _ODD_IN_FORM: dict[str, re.Pattern[bytes]] = {
-    "xml": re.compile(rb"\n(?![ \t]*<(?:/?c>|a n=\"|/?classads|[?!]|/?l>)|\r?\n?\Z)|\n(?<![>\r]\n)"),
-    "json": re.compile(rb"\n(?![ \t]*(?:\"\w+\": ?[^\s]|[\[\]{},]+\r?(?:\n|\Z))|\r?\n?\Z)"),
-    "classad": re.compile(
+    "xml": lazy(rb"\n(?![ \t]*<(?:/?c>|a n=\"|/?classads|[?!]|/?l>)|\r?\n?\Z)|\n(?<![>\r]\n)"),
+    "json": lazy(rb"\n(?![ \t]*(?:\"\w+\": ?[^\s]|[\[\]{},]+\r?(?:\n|\Z))|\r?\n?\Z)"),
+    "classad": lazy(
         rb"\n(?![ \t]*(?:[A-Za-z_][\w.]* = [^\s]|[\[\]];?\r?(?:\n|\Z))"
         rb"|\*\*\* |\.\.\.\r?\n|\r?\n\w|\r?\n?\Z)"
     ),
 }
-_AD_START = re.compile(rb'\s*(?:(?P<xml><\?xml|<c>|<classads>)|(?P<json>[\[\s]*\{\s*")|(?P<classad>\[?\s*\w+ = ))')
-_JOB_TIME = re.compile(rb"\b(?:QDate|JobCurrentStartDate|JobStartDate|CompletionDate|EnteredCurrentStatus)\b")
-_EVENT_AD = re.compile(rb"\bEventTime\b")
-_JOB_AD = re.compile(rb"\b(?:ClusterId|GlobalJobId)(?:[\"']| ?=)")
+_AD_START = lazy(rb'\s*(?:(?P<xml><\?xml|<c>|<classads>)|(?P<json>[\[\s]*\{\s*")|(?P<classad>\[?\s*\w+ = ))')
+_JOB_TIME = lazy(rb"\b(?:QDate|JobCurrentStartDate|JobStartDate|CompletionDate|EnteredCurrentStatus)\b")
+_EVENT_AD = lazy(rb"\bEventTime\b")
+_JOB_AD = lazy(rb"\b(?:ClusterId|GlobalJobId)(?:[\"']| ?=)")
 
 
 def starts_with_record(block: bytes) -> bool:

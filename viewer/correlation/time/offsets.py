@@ -1,7 +1,7 @@
 """A host's clock against the submit host's, from lines that must have been written in a certain order."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,6 @@ _TIGHT_S = 10
 _STEP_S = 60
 
 
-@dataclass(slots=True)
 class Bounds(Table):
     """Pairs of lines, one on the host and one on the submit host."""
 
@@ -25,8 +24,7 @@ class Bounds(Table):
     """Where the caller keeps the two lines."""
 
 
-@dataclass(frozen=True)
-class Stretch:
+class Stretch(NamedTuple):
     """A span that one offset explains."""
 
     start: float

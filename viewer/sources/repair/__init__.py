@@ -4,10 +4,10 @@ The steps, in order: characters, clipped (stamps cut in two), margins, clipped (
 wrapping and ads, dates, glued. Text that needs none of them comes out as it went in.
 """
 
-import re
 from collections.abc import Iterator
 
 from viewer.progress import Progress
+from viewer.regex import lazy
 from viewer.sources.clean import is_clean_log
 from viewer.sources.draft import Draft
 from viewer.sources.model import Form, Passage
@@ -23,7 +23,7 @@ _WHOLE = 256 << 10
 _BLOCK = 96 << 10
 # A job's folder is full of text that is no log. Each of these starts with a character that a search can skip to.
 _SIGNS = [
-    re.compile(sign)
+    lazy(sign)
     for sign in (
         rb":\d\d",
         rb"\.\d\d\.\d\d ",
@@ -35,8 +35,8 @@ _SIGNS = [
         rb"Hold reason",
     )
 ]
-_HTCONDOR = re.compile(rf"(?i:condor|shadow|start(?:d|er)|schedd|slot\d|DaemonCore|ULOG_)|{FIELD}|<\d+\.\d+\.\d+\.\d+:")
-_BLOCK_START = re.compile(rb"\n(?=[^\n]{0,200}?\d:\d\d:\d\d [^-\s]|[> ]*(?:<c>|\{)\r?\n)")
+_HTCONDOR = lazy(rf"(?i:condor|shadow|start(?:d|er)|schedd|slot\d|DaemonCore|ULOG_)|{FIELD}|<\d+\.\d+\.\d+\.\d+:")
+_BLOCK_START = lazy(rb"\n(?=[^\n]{0,200}?\d:\d\d:\d\d [^-\s]|[> ]*(?:<c>|\{)\r?\n)")
 
 
 def repair_text(

@@ -1,16 +1,15 @@
 """Runs of XML, JSON or ClassAd lines amid other text."""
 
-import re
-
+from viewer.regex import lazy
 from viewer.sources.clean import ad_form
 from viewer.sources.repair import phrases
 from viewer.sources.repair.line import Line, Stretch, Tally
 from viewer.sources.repair.wrapping import Wrapping
 
 _LINES = {
-    "xml": re.compile(r"\s*(?:</?c>|c>\s*$|<?a\s+n=[\"']|<a\s*$|</?classads>|<\?xml)"),
-    "json": re.compile(r"""\s*(?:[\[,]?\s?\{?\s?["']\w+["']\s*:|\[?\{\s*$|\},?\]?\s*$|[\],]\s*$)"""),
-    "classad": re.compile(r"\s*(?:(?:\[\s*)?[A-Za-z_][\w.]* =(?: |$)|[\[\]];?\s*$|\*\*\* \w+.*=)"),
+    "xml": lazy(r"\s*(?:</?c>|c>\s*$|<?a\s+n=[\"']|<a\s*$|</?classads>|<\?xml)"),
+    "json": lazy(r"""\s*(?:[\[,]?\s?\{?\s?["']\w+["']\s*:|\[?\{\s*$|\},?\]?\s*$|[\],]\s*$)"""),
+    "classad": lazy(r"\s*(?:(?:\[\s*)?[A-Za-z_][\w.]* =(?: |$)|[\[\]];?\s*$|\*\*\* \w+.*=)"),
 }
 _MAX_WRAPPED_LINES = 400
 

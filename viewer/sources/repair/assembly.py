@@ -4,14 +4,15 @@ import re
 from functools import cached_property
 from itertools import pairwise
 
+from viewer.regex import lazy
 from viewer.sources.repair import ads, phrases
 from viewer.sources.repair.line import Line, Stretch, Tally
 from viewer.sources.repair.wrapping import Wrapping
 
 _LOOK_AHEAD = 60
 _MAX_JOINED = 100_000
-_OWN_PREFIX = re.compile(r"(?: \([^)]*\))* \([\d?]+\.[\d?]+\) \(")
-_DECORATION = re.compile(r"^[\s`~*#=>-]+|[\s`~*#=<-]+$")
+_OWN_PREFIX = lazy(r"(?: \([^)]*\))* \([\d?]+\.[\d?]+\) \(")
+_DECORATION = lazy(r"^[\s`~*#=>-]+|[\s`~*#=<-]+$")
 
 
 def assemble(lines: list[Line], tally: Tally) -> tuple[list[Stretch], list[Line]]:

@@ -2,6 +2,7 @@
 
 import re
 
+from viewer.regex import lazy
 from viewer.sources.entities import unescape
 from viewer.sources.repair.line import Line, Tally
 
@@ -13,31 +14,31 @@ _PLAIN = {
     **dict.fromkeys("\u2010\u2011\u2013\u2212", "-"),
     "\u2026": "...",
 }
-_TYPESET = re.compile(f"[{''.join(_PLAIN)}]")
-_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
-_HIDDEN_BREAK = re.compile("[\0\r\u2028\u2029]+")
+_TYPESET = lazy(f"[{''.join(_PLAIN)}]")
+_COLOUR = lazy(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
+_HIDDEN_BREAK = lazy("[\0\r\u2028\u2029]+")
 # List archives show a non-breaking space as Â or as a question mark.
-_MISREAD_BLANKS = re.compile(
+_MISREAD_BLANKS = lazy(
     r"(?:Â\u00a0?)+(?![a-zA-Z])"
     r"|\?(?<![^\n> ]\?)\?{2,}(?= \S)|\?(?<=[\d-]\?)(?= -\? | [A-Z]\w+ (?:Bytes|Remote|Local|of))"
 )
-_LINK = re.compile(r"(?P<gap> ?(?:\r?\n[> ]{0,8})?)<(?:https?://|mailto:)(?P<target>[^<>\s]{1,200}?)/?>(?P<end>>?)")
-_CONTAINER_LOG = re.compile(r'\{"log": ?"(.*)", ?"stream":')
-_AD_AFTER_PROSE = re.compile(r"""[A-Za-z][^\[{="]{0,300}(?=[\[{] ?["']?\w+["']? ?[:=])""")
-_BREAK_TAG = re.compile(r"<br ?/?>")
-_ENTITY = re.compile(r"&(?:lt|gt|quot|nbsp|#\d{2,3}|#x\w\w);")
-_XML = re.compile(r"<a\s+n=|</[sa]>")
-_MARKDOWN_SIGN = re.compile(r"\\<(?:\d|c\\>)|\\\*\\\*|\d\\\) |condor\\_[a-z]+\b(?<!std)|\\\[")
-_MARKDOWN_ESCAPE = re.compile(r"\\([\\_*<>\[\]()#|&~`.!+-])")
+_LINK = lazy(r"(?P<gap> ?(?:\r?\n[> ]{0,8})?)<(?:https?://|mailto:)(?P<target>[^<>\s]{1,200}?)/?>(?P<end>>?)")
+_CONTAINER_LOG = lazy(r'\{"log": ?"(.*)", ?"stream":')
+_AD_AFTER_PROSE = lazy(r"""[A-Za-z][^\[{="]{0,300}(?=[\[{] ?["']?\w+["']? ?[:=])""")
+_BREAK_TAG = lazy(r"<br ?/?>")
+_ENTITY = lazy(r"&(?:lt|gt|quot|nbsp|#\d{2,3}|#x\w\w);")
+_XML = lazy(r"<a\s+n=|</[sa]>")
+_MARKDOWN_SIGN = lazy(r"\\<(?:\d|c\\>)|\\\*\\\*|\d\\\) |condor\\_[a-z]+\b(?<!std)|\\\[")
+_MARKDOWN_ESCAPE = lazy(r"\\([\\_*<>\[\]()#|&~`.!+-])")
 # A backslash and an n also start a Windows folder's name, so this needs what only a log has after a line end.
-_WRITTEN_BREAK_SIGN = re.compile(
+_WRITTEN_BREAK_SIGN = lazy(
     r'\\n(?:\\t|\.\.\.|\d{3} \(|\d[-\d/]{2,9}[ T]\d\d:|1\d{9}[ .]| *<a n=|[A-Z]\w+ = | +\\?"\w+\\?": )'
 )
-_WRITTEN_ESCAPE = re.compile(r"""\\r\\n|\\[nt"'\\/]|\\u00[0-7][0-9a-fA-F]""")
-_WRITTEN_BREAK = re.compile(r"""(?:\\r)?\\n(?=\\[tn]|[^a-z]|$)""")
-_WRITTEN_TABS = re.compile(r"^(?:\\t)+")
-_END_OF_STRING = re.compile(r"""\\n["'][\]}),]{0,4}\s*$""")
-_OWN_ESCAPES = re.compile(r'\s*(?:"[A-Z]\w+": |[A-Z]\w+ = )"(?!\d)')
+_WRITTEN_ESCAPE = lazy(r"""\\r\\n|\\[nt"'\\/]|\\u00[0-7][0-9a-fA-F]""")
+_WRITTEN_BREAK = lazy(r"""(?:\\r)?\\n(?=\\[tn]|[^a-z]|$)""")
+_WRITTEN_TABS = lazy(r"^(?:\\t)+")
+_END_OF_STRING = lazy(r"""\\n["'][\]}),]{0,4}\s*$""")
+_OWN_ESCAPES = lazy(r'\s*(?:"[A-Z]\w+": |[A-Z]\w+ = )"(?!\d)')
 """A string in an ad, which its reader will undo."""
 _MEANINGS = {"\\r\\n": "\n", "\\n": "\n", "\\t": "\t"}
 

@@ -1,22 +1,22 @@
 """Stamps that a careless selection clipped, or that wrapping cut in two."""
 
-import re
 from itertools import pairwise
 
+from viewer.regex import lazy
 from viewer.sources.repair import phrases
 from viewer.sources.repair.dates import NATIVE, seconds_of_day
 from viewer.sources.repair.line import Line, Tally
 from viewer.sources.stamps import DATE, FIELD, JOB
 
 _RESTORED = "The clipped start of {} was restored from the lines nearby."
-_HEADER = re.compile(rf"(?:\d\d\d {JOB} |(?<![\d/{{])){NATIVE.pattern}(?![\d}}])")
-_PARTIAL = re.compile(r"(?<![^\s:>-])(?:\d\d\d(?: \([-\d.]*(?:\)(?: [-\d/]*[ T]?[\d:]*)?)?)?|\d[-\d/]*[ T]?[\d:]*) ?$")
-_WHOLE = re.compile(rf"\d\d\d {JOB} |{NATIVE.pattern}")
-_QUOTE = re.compile(r"(?:> ?)*")
-_EVENT = re.compile(rf"\s*(?:\d{{0,3}} ?\((-?\d+)|(\d*))(\.-?\d+\.-?\d+\) )({NATIVE.pattern}) (.*)")
-_NO_SECONDS = re.compile(rf"^(\d\d\d {JOB} {DATE}\d\d:\d\d) ")
-_DAEMON = re.compile(r"\s*([-\d/]{0,9}[ T])?((?:(?:\d?\d)?:)?\d?\d:\d\d(?:\.\d+)?)( .*)")
-_FIELD = re.compile(rf" {FIELD}")
+_HEADER = lazy(rf"(?:\d\d\d {JOB} |(?<![\d/{{])){NATIVE.pattern}(?![\d}}])")
+_PARTIAL = lazy(r"(?<![^\s:>-])(?:\d\d\d(?: \([-\d.]*(?:\)(?: [-\d/]*[ T]?[\d:]*)?)?)?|\d[-\d/]*[ T]?[\d:]*) ?$")
+_WHOLE = lazy(rf"\d\d\d {JOB} |{NATIVE.pattern}")
+_QUOTE = lazy(r"(?:> ?)*")
+_EVENT = lazy(rf"\s*(?:\d{{0,3}} ?\((-?\d+)|(\d*))(\.-?\d+\.-?\d+\) )({NATIVE.pattern}) (.*)")
+_NO_SECONDS = lazy(rf"^(\d\d\d {JOB} {DATE}\d\d:\d\d) ")
+_DAEMON = lazy(r"\s*([-\d/]{0,9}[ T])?((?:(?:\d?\d)?:)?\d?\d:\d\d(?:\.\d+)?)( .*)")
+_FIELD = lazy(rf" {FIELD}")
 
 
 def mend_cut_stamps(lines: list[Line]) -> None:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
+from viewer.regex import lazy
 from viewer.sources.clean import is_clean_log
 from viewer.sources.repair.line import Line, Tally
 from viewer.sources.stamps import DATE, TIME, ZONES
@@ -29,11 +30,11 @@ ANY_STAMP = rf"""{_WEEKDAY}
     (?P<zone>Z|[ ]?[+-][01]\d:?[0-5]\d\b|[ ](?:{ZONES})\b)?
     (?(month)(?(year)|(?:[ ](?P<year3>(?:19|20)\d\d)\b)?))(?P<late_fraction>\.\d{{3}}\b)?
 """.replace("[ /-]", r"[\ /-]")
-STAMP = re.compile(ANY_STAMP, re.VERBOSE | re.ASCII)
-NATIVE = re.compile(DATE + TIME, re.ASCII)
+STAMP = lazy(ANY_STAMP, re.VERBOSE | re.ASCII)
+NATIVE = lazy(DATE + TIME, re.ASCII)
 
-_DATE_BEFORE_TIME = re.compile(rb"\n([\w ,./-]{3,24}[ T])\d\d:\d\d:\d\d")
-_AFTER_TIME = re.compile(rb"\n[^:]*:\d\d:[\d.]+ (?:\d{4} |[+-]\d|[A-Z]{2,4} |[\w.-]+ \w*condor\w*\[)")
+_DATE_BEFORE_TIME = lazy(rb"\n([\w ,./-]{3,24}[ T])\d\d:\d\d:\d\d")
+_AFTER_TIME = lazy(rb"\n[^:]*:\d\d:[\d.]+ (?:\d{4} |[+-]\d|[A-Z]{2,4} |[\w.-]+ \w*condor\w*\[)")
 _REWRITTEN = "The time was in a form of the site's own in {}."
 
 _Shape = tuple[str, int]

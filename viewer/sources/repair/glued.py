@@ -1,25 +1,23 @@
 """Records that share a line, and events whose body ran up into their header."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from viewer.regex import lazy
 from viewer.sources.repair import phrases
 from viewer.sources.repair.dates import NATIVE, seconds_of_day
 from viewer.sources.repair.line import Line, Tally
 from viewer.sources.stamps import DATE, EPOCH, FIELD, JOB, TIME
 
-_EVENT = re.compile(rf"\d\d\d {JOB} ({DATE}{TIME}) ")
-_TIME = re.compile(rf"(?<=[ T]){TIME}(?=\s+\S)")
-_DATE = re.compile(rf"(?<![\d/]){DATE}$")
-_EPOCH = re.compile(rf"(?<![\d.])({EPOCH}) {FIELD}")
-_ANOTHER_STAMP = re.compile(r":\d\d:|\d{9}")
-_FIELD = re.compile(rf" +{FIELD}")
-_BEFORE_A_DATE = re.compile(
-    r"(?:\b(?:touched|at|since|until|on|from|to|is|was|of|time|expires) |(?<!=)[={(\[\"'@] ?|: )$"
-)
-_AFTER_BLANKS = re.compile(r"\s+(?=\S)")
-_BODY_START = re.compile(rf"(?<=\s)(?={phrases.BODY}|\.\.\.\s*$)")
+_EVENT = lazy(rf"\d\d\d {JOB} ({DATE}{TIME}) ")
+_TIME = lazy(rf"(?<=[ T]){TIME}(?=\s+\S)")
+_DATE = lazy(rf"(?<![\d/]){DATE}$")
+_EPOCH = lazy(rf"(?<![\d.])({EPOCH}) {FIELD}")
+_ANOTHER_STAMP = lazy(r":\d\d:|\d{9}")
+_FIELD = lazy(rf" +{FIELD}")
+_BEFORE_A_DATE = lazy(r"(?:\b(?:touched|at|since|until|on|from|to|is|was|of|time|expires) |(?<!=)[={(\[\"'@] ?|: )$")
+_AFTER_BLANKS = lazy(r"\s+(?=\S)")
+_BODY_START = lazy(rf"(?<=\s)(?={phrases.BODY}|\.\.\.\s*$)")
 
 
 def separate(lines: list[Line], tally: Tally) -> list[Line]:

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from viewer.regex import lazy
 from viewer.sources.clean import is_clean_log
 from viewer.sources.repair import phrases
 from viewer.sources.repair.dates import ANY_STAMP, NATIVE
@@ -12,24 +13,22 @@ from viewer.sources.stamps import EPOCH, FIELD, JOB, MORE_TIME
 _REACH = 600
 """How far into a line a record is looked for."""
 
-_PLAIN_START = re.compile(rf"(?P<event>\d\d\d {JOB} )?(?P<stamp>{NATIVE.pattern})(?= (?!{MORE_TIME})|$)")
-_START = re.compile(
+_PLAIN_START = lazy(rf"(?P<event>\d\d\d {JOB} )?(?P<stamp>{NATIVE.pattern})(?= (?!{MORE_TIME})|$)")
+_START = lazy(
     rf"""(?:(?<!\d)(?P<event>\d\d\d[ ]+{JOB}[ ]+)|(?<![\w/.{{]))
          (?P<stamp>{ANY_STAMP})(?![\d,}}"'<Z]|:\S|\.\d)""",
     re.VERBOSE | re.ASCII,
 )
-_EPOCH_START = re.compile(rf"(?<![\w.#=])(?P<event>)(?P<stamp>{EPOCH})(?= +(?!- |\s)|  (?!\s*- )| ?$)", re.ASCII)
-_EPOCH_SIGN = re.compile(
-    rf"{EPOCH} +(?:{FIELD}|\*\*|DaemonCore)|^[> ]*{EPOCH} +[A-Za-z].*\n[> ]*{EPOCH} ", re.MULTILINE
-)
-_TIME_SIGN = re.compile(r"\d[:.-]\d\d[:.-]\d\d|\d{8}[T _-]\d{6}")
-_FIELD = re.compile(rf" *{FIELD}")
-_OUTER_ISO = re.compile(r"\S+ (?:\S+ \S+: |std(?:out|err) [FP] )?[\d(]")
+_EPOCH_START = lazy(rf"(?<![\w.#=])(?P<event>)(?P<stamp>{EPOCH})(?= +(?!- |\s)|  (?!\s*- )| ?$)", re.ASCII)
+_EPOCH_SIGN = lazy(rf"{EPOCH} +(?:{FIELD}|\*\*|DaemonCore)|^[> ]*{EPOCH} +[A-Za-z].*\n[> ]*{EPOCH} ", re.MULTILINE)
+_TIME_SIGN = lazy(r"\d[:.-]\d\d[:.-]\d\d|\d{8}[T _-]\d{6}")
+_FIELD = lazy(rf" *{FIELD}")
+_OUTER_ISO = lazy(r"\S+ (?:\S+ \S+: |std(?:out|err) [FP] )?[\d(]")
 _LEVEL = r"[-\ :|\[]{1,4}(?:INFO|DEBUG|WARNING|ERROR|CRITICAL)(?:\]|[ ]+-|:(?![ ]))"
 """What follows the time in another program's log, which may in turn quote HTCondor's."""
-_OTHER_PROGRAM = re.compile(_LEVEL)
-_SYSLOG_TAG = re.compile(r" +(?:[\w.-]+ )?(?:ht)?condor\w*(?:\[\d+\])?:(?= )")
-_TOKEN = re.compile(
+_OTHER_PROGRAM = lazy(_LEVEL)
+_SYSLOG_TAG = lazy(r" +(?:[\w.-]+ )?(?:ht)?condor\w*(?:\[\d+\])?:(?= )")
+_TOKEN = lazy(
     rf"""(?P<sign>[\s>|+*•·`"'\#!»│-]+|</?(?:pre|code|p|br|tt)[ ]?/?>|\{{(?:code|noformat)\}}|b?["']|\[$)
        | (?P<collector>\[?(?:{ANY_STAMP})\]?(?:{_LEVEL}.{{0,80}}[-:|\]][ ]$
            | [ ]std(?:out|err)[ ][FP]|(?:[ ][\w.-]+)?[ ][\w./@-]+(?:\[\d+\])?:)?
@@ -38,9 +37,9 @@ _TOKEN = re.compile(
        | (?P<file>(?:[A-Za-z]:\\[^:]{{1,200}}|[^\s:"<=]{{1,300}}?))(?::|-(?=\d+-|$))""",
     re.VERBOSE,
 )
-_QUOTE = re.compile(r" {0,4}>(?: ?>)* ?")
-_CLOSING = re.compile(r"\s*(?:```+|</(?:code|pre)>(?:</pre>)?|\{(?:code|noformat)\})\s*$")
-_AD = re.compile(r'<c>|<a n="|\{\s*$|\[\s*$|"\w+": |(?<![\w.])[A-Z]\w+ = \S')
+_QUOTE = lazy(r" {0,4}>(?: ?>)* ?")
+_CLOSING = lazy(r"\s*(?:```+|</(?:code|pre)>(?:</pre>)?|\{(?:code|noformat)\})\s*$")
+_AD = lazy(r'<c>|<a n="|\{\s*$|\[\s*$|"\w+": |(?<![\w.])[A-Z]\w+ = \S')
 
 
 def peel(lines: list[Line], tally: Tally) -> None:

@@ -2,6 +2,8 @@
 
 import re
 
+from viewer.regex import lazy
+
 EVENT_HEADS = {
     0: r"Job submitted from host: <[^>]*>",
     1: r"Job executing on host: <[^>]*>",
@@ -33,7 +35,7 @@ EVENT_HEADS = {
     36: r"Cluster removed",
     40: r"(?:Entered queue to transfer|Started transferring|Finished transferring) (?:in|out)put files",
 }
-EVENT_HEAD = re.compile("|".join(f"(?P<e{number}>{words})" for number, words in EVENT_HEADS.items()))
+EVENT_HEAD = lazy("|".join(f"(?P<e{number}>{words})" for number, words in EVENT_HEADS.items()))
 """The whole first line of an event, after its time."""
 
 BODY = (
@@ -44,47 +46,47 @@ BODY = (
     r"|Trying to reconnect to |Can not reconnect to |Job terminated (?:of its own|by )|Seconds spent in queue"
     r"|Transferring to host|Number of processes actually|(?:CondorScratchDir|Cpus|Disk|GPUs|Memory) = )"
 )
-EVENT_BODY = re.compile(rf"\s*(?:{BODY}|\w+(?: \(\w+\))? {{2,}}: )")
-WHOLE_BODY_LINE = re.compile(r"(?:DAG Node: \S{1,40}|Subcode -?\d+|By Job|(?:Local|Remote) Usage|of job \([KM]B\))$")
-ATTRIBUTE = re.compile(r"\s*[A-Za-z_][\w.]* = \S")
-ERROR_STACK = re.compile(r"[A-Z][A-Za-z_]+(?:::\w+)?:-?\d+:")
-HEADERLESS = re.compile(
+EVENT_BODY = lazy(rf"\s*(?:{BODY}|\w+(?: \(\w+\))? {{2,}}: )")
+WHOLE_BODY_LINE = lazy(r"(?:DAG Node: \S{1,40}|Subcode -?\d+|By Job|(?:Local|Remote) Usage|of job \([KM]B\))$")
+ATTRIBUTE = lazy(r"\s*[A-Za-z_][\w.]* = \S")
+ERROR_STACK = lazy(r"[A-Z][A-Za-z_]+(?:::\w+)?:-?\d+:")
+HEADERLESS = lazy(
     r'" at line \d+ in file |Caught signal \d+|Stack dump for process |Backtrace bt:|\S+\[0x[0-9a-f]+\]$'
     r"|[^\s(]+\(\w*\+0x[0-9a-f]+\)|MaxLog = |Saving log file to |Now in new log file |dprintf\(\) had a fatal"
 )
 """What daemons write without a header."""
-WHOLE_MESSAGE = re.compile(r"(?:in file \S+\.(?:C|cpp|c|h)|EXITING WITH STATUS \d+|was (?:ACCEPTED|REFUSED))$")
-SENTENCE = re.compile(r"[A-Za-z][a-z',]*(?: [a-z',]+){2}")
-QUOTES_A_TIME = re.compile(r"(?:Log last touched|\[diagnostic log\] >>>) ?$")
+WHOLE_MESSAGE = lazy(r"(?:in file \S+\.(?:C|cpp|c|h)|EXITING WITH STATUS \d+|was (?:ACCEPTED|REFUSED))$")
+SENTENCE = lazy(r"[A-Za-z][a-z',]*(?: [a-z',]+){2}")
+QUOTES_A_TIME = lazy(r"(?:Log last touched|\[diagnostic log\] >>>) ?$")
 """What HTCondor writes before a time that starts no record. With the second, a shadow quotes its starter's log."""
-ANNOUNCES_TEXT = re.compile(r"(?::|[Aa]nalysis\W*)\s*$")
+ANNOUNCES_TEXT = lazy(r"(?::|[Aa]nalysis\W*)\s*$")
 
-ELISION = re.compile(
+ELISION = lazy(
     r"\s*(?!\s)(?:[\[(<{]? ?(?:\.[. ]{1,20}|:|⋮)[\])>}]?|--(?: [\w ]{1,12})?|@@ .* @@.*|--More--.*|\^{3}.*"
     r"|[\[(<.* -]{1,8}[^\n]{0,40}\b(?i:snip\w*|cut|omitted|skipp\w+|truncated|removed|deleted|repeat\w*|more|etc|later)"
     r"\b[^\n]{0,40}[\])>.*-])\s*$"
 )
-LOG_NAME = re.compile(r"(?i)log\b|log[._]|\.out\b|history")
+LOG_NAME = lazy(r"(?i)log\b|log[._]|\.out\b|history")
 PROMPT = (
     r"(?:\(\w+\) )?(?:\[[\w.-]+@[^\]]{1,200}\] ?[$#%]|[\w.-]+@[\w.-]+[: ]?[^\s<]{0,200} ?[$#%>](?!\S)"
     r"|[\w.-]+:\S{1,200} \w+\$"
     r"|-?(?:ba|z)?sh-[\d.]+[$#]|(?:PS )?[A-Z]:\\[^>]{0,200}>(?= ?[a-zA-Z.]|\s*$)"
     r"|[$#%](?= (?:sudo|condor_|cat|grep|tail|head|less|more)))"
 )
-BREAK = re.compile(
+BREAK = lazy(
     rf"\s*(?:```|~~~|</?(?:pre|code|details|summary)\b|\{{(?:code|noformat)|==> .* <==|{PROMPT}|-- $"
     r"|[-=_*#%~+]{3,} ?[A-Za-z][^\n]{0,200}[-=_*#%~+]{3}\s*$|[-=_%~]{8,}\s*$|diff --git |(?:\+\+\+|---) [ab/])"
 )
 """A fence, a prompt, a rule or a signature: the log ends here."""
 
-_PERSONAL = re.compile(
+_PERSONAL = lazy(
     r"(?:^|\s)(?:I|I'm|I've|[Ww]e|[Mm]y|[Oo]ur|[Aa]ny(?:one|body)|[Ss]ome(?:one|body)"
     r"|[Aa]ny (?:ideas?|help|hints?|suggestions?))[ ,?]"
     r"|^\s*(?:Thanks?|Thank you|Regards|Best|Kind regards|Cheers|Sincerely|Hi|Hello|Dear|Here|And|But|Then|Meanwhile)\b"
     r"|^(?:Does|Is|What|Why|How|Could|Note|Please) [a-z]|^(?:and|while|then) (?:on|in|from) the .*:$"
     r"|\bwrote:\s*$|^[A-Z][a-z']+(?: [\w',]+){2,30}\?\s*$"
 )
-_HEADING = re.compile(
+_HEADING = lazy(
     r"(?i)[\W\d]{0,8}(?:[\w'()/.,-]+ ){0,12}[\w/\\:.`*(-]{0,120}(?:log|\.out)\b[^=\"]{0,80}:\W{0,3}$"
     r"|[\W\d]{0,8}(?:the )?(?:shadow|starter|startd?|schedd?|master|negotiator|collector|job|user|event) ?log[\w.]*"
     r"(?:[ ,]+\(?(?:on|from|of|submit|execute)\b[^=\"]{0,60})?\W{0,8}$"

@@ -5,22 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from viewer.regex import lazy
 from viewer.sources.repair import phrases
 from viewer.sources.repair.line import Line, Stretch, Tally
 from viewer.sources.stamps import DATE
 
 _JOB = r"(\d{1,10})\.(\d{1,7})"
-_ROW = re.compile(
+_ROW = lazy(
     rf"\s*{_JOB} +\S+ +(\d\d?/\d\d?) +(\d\d?:\d\d) +(?:(\d{{1,4}})/(-?\d{{1,10}}) +)?"
     r"(?!\d+\+\d\d:|[\d_]+ )([A-Za-z\"(].*)"
 )
-_VALUES = re.compile(rf"\s*{_JOB} +(?:(\d{{1,4}}) +(?:(-?\d{{1,10}}) +)?)?(?!undefined)([A-Za-z].{{10,}})")
-_ANALYSED = re.compile(rf"\s*{_JOB}: +(?:Job|Request) is held")
-_REASON = re.compile(r"\s*Hold reason: *(\S.*)")
-_ATTRIBUTE = re.compile(r'\s*(ClusterId|ProcId|EnteredCurrentStatus|HoldReason(?:Code|SubCode)?) ?= ?"?(.*?)"?;?$')
-_ASKED = re.compile(r"\bcondor_(?:q|history)\b.*? (\d{1,10})(?:\.(\d{1,7}))?(?: |$)|\b[Jj]ob (?:ID:? )?" + _JOB)
-_ASKED_AT = re.compile(rf"-- (?:Schedd|Submitter):.* @ ({DATE}\d\d:\d\d:\d\d)")
-_AFTER_TABLE = re.compile(r"\s*(?:Total for |\d+ jobs;|-- |Last (?:successful|failed) match)")
+_VALUES = lazy(rf"\s*{_JOB} +(?:(\d{{1,4}}) +(?:(-?\d{{1,10}}) +)?)?(?!undefined)([A-Za-z].{{10,}})")
+_ANALYSED = lazy(rf"\s*{_JOB}: +(?:Job|Request) is held")
+_REASON = lazy(r"\s*Hold reason: *(\S.*)")
+_ATTRIBUTE = lazy(r'\s*(ClusterId|ProcId|EnteredCurrentStatus|HoldReason(?:Code|SubCode)?) ?= ?"?(.*?)"?;?$')
+_ASKED = lazy(r"\bcondor_(?:q|history)\b.*? (\d{1,10})(?:\.(\d{1,7}))?(?: |$)|\b[Jj]ob (?:ID:? )?" + _JOB)
+_ASKED_AT = lazy(rf"-- (?:Schedd|Submitter):.* @ ({DATE}\d\d:\d\d:\d\d)")
+_AFTER_TABLE = lazy(r"\s*(?:Total for |\d+ jobs;|-- |Last (?:successful|failed) match)")
 _NO_TIME = "01/01 00:00:00"
 
 

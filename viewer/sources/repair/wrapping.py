@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
 
+from viewer.regex import lazy
 from viewer.sources.repair import phrases
 from viewer.sources.repair.line import Line
 from viewer.sources.repair.words import COMMON_WORDS
@@ -22,12 +23,12 @@ _MEASURES: tuple[Callable[[Line], int], ...] = (
     lambda line: len(line.raw) - len(line.margin.rstrip()),
     lambda line: len(line.raw[len(line.margin) :].expandtabs()),
 )
-_WORD = re.compile(r"[A-Za-z]+")
-_LAST_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z]+$")
-_PLAIN_WORD = re.compile(r"\(?([A-Za-z]+)[.,:;!)]{0,2}")
-_OPEN_ADDRESS = re.compile(r"(?:<|&lt;)(?:\d[\d.]*(?::[^\s<>]*)?|\[[^\s<>]*)?$")
-_PATH = re.compile(r"[/\\@]|\w\.\w")
-_NUMBERS = re.compile(r"\d+")
+_WORD = lazy(r"[A-Za-z]+")
+_LAST_WORD = lazy(r"(?<![A-Za-z])[A-Za-z]+$")
+_PLAIN_WORD = lazy(r"\(?([A-Za-z]+)[.,:;!)]{0,2}")
+_OPEN_ADDRESS = lazy(r"(?:<|&lt;)(?:\d[\d.]*(?::[^\s<>]*)?|\[[^\s<>]*)?$")
+_PATH = lazy(r"[/\\@]|\w\.\w")
+_NUMBERS = lazy(r"\d+")
 
 
 class Wrapping:
