@@ -1,12 +1,13 @@
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
 
 import viewer
 from tests.written_pool import WrittenPool, case_of
-from viewer.case import NoLogsError, build_case
+from viewer.case import NoLogsError, build_case, search
 from viewer.progress import Cancelled, Progress
 from viewer.resources import resource
 
@@ -102,3 +103,20 @@ def test_cancelling(case):
 def test_a_second_case_reuses_what_was_scanned(case):
     again = build_case(case.sources[1:])
     assert again.logs[0].parsed.records.shape is case.logs[1].parsed.records.shape
+
+
+@pytest.mark.parametrize("match_case", [False, True])
+@pytest.mark.parametrize("text", ["JOB", "j", "slot1: S", "@", "`", "[", "(pid", "2.0)", "Shadow pid"])
+def test_a_search_in_blocks_and_threads_finds_what_reading_each_line_finds(case, monkeypatch, text, match_case):
+    monkeypatch.setattr(search, "_BLOCK_BYTES", 300)
+    monkeypatch.setattr(search, "_MANY_RECORDS", 0)
+    fold = str if match_case else str.lower
+    found = [line for batch in case.search(text, match_case=match_case) for line in batch]
+    assert Counter(found) == Counter(line for line in case.all_lines() if fold(text) in fold(line.text))
+
+
+def test_a_line_is_found_in_a_long_list_in_any_order(case, monkeypatch):
+    monkeypatch.setattr("viewer.case.lines._MANY_LINES", 0)
+    for lines in (case.all_lines(), case.all_lines()[::-1]):
+        assert [lines.position(line) for line in lines] == list(range(len(lines)))
+        assert lines[1:].position(lines[0]) is None

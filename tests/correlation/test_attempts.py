@@ -173,3 +173,10 @@ def test_on_execute_hosts_with_unrelated_clocks_the_attempt_that_ended_well_is_t
 def test_a_master_that_runs_only_a_startd_is_on_an_execute_host():
     case = case_of("05/10/24 10:00:00 The STARTD (pid 9) died due to signal 9 (Killed)\n")
     assert case.hosts[0].side == "execute"
+
+
+def test_hosts_that_only_the_submit_side_names_are_listed_as_they_appear():
+    pool, names = WrittenPool(), [f"node{number}" for number in (7, 3, 12, 1, 9, 5)]
+    for number, name in enumerate(names):
+        pool.attempt(f"{number + 1}.0", 100 * number, 60, host=name)
+    assert [host.name.partition(".")[0] for host in pool.case(only=["job.log"]).hosts[1:]] == names

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,9 +10,11 @@ from viewer.parsing import plain_scanner, scan
 from viewer.parsing.header import job_id
 from viewer.parsing.shapes import Shapes
 from viewer.parsing.vocabulary import Fact
+from viewer.parsing.workspace import workspace_for
 from viewer.progress import Progress
 from viewer.resources import resource
 from viewer.sources.snapshot import Snapshot
+from viewer.threads import in_order
 
 COMPILED = scan.kernel
 needs_compiler = pytest.mark.skipif(not scan.COMPILED, reason="the C kernel is not built")
@@ -148,7 +151,7 @@ PIECES = st.sampled_from(
         *("\n1/2 03:04:05", "\n01/02/24 03:04:05", "\n01/02/24 03:04:05 ", "\n2024-01-02T03:04:05", "\n1273527179 "),
         *("\n005 (012.003.000) 01/02 03:04:05 ", "(pid:31) ", "(D_ERROR) ", "(4.5) ", "(66): ", "slot1_2: ", "abc"),
         *("(return value 3)", "Job 1.2 terminated: exited with status ", "<192.0.2.1:9618?sock=a_1&alias=b>"),
-        *("Communicating with shadow ", "** PID = "),
+        *("Communicating with shadow ", "** PID = ", "a" * 29, "9" * 31, "a1" * 20, " " * 33),
     ]
 )
 
@@ -159,3 +162,29 @@ PIECES = st.sampled_from(
 def test_the_kernels_agree_on_anything(pieces):
     plain, compiled = both_kernels("".join(pieces).encode())
     assert plain == compiled
+
+
+def test_columns_grow_with_a_log_that_changes_on_the_way(monkeypatch):
+    """It begins with few, plain records, so that every guess about its columns is wrong."""
+    text = b"1/2 03:04:05 " + b"long " * 1000 + b"\n" + b"1/2 03:04:05 short\n" * 2000
+    text += b"".join(b"1/2 03:04:06 (7.%d) (88): Reporting job exit reason 100\n" % proc for proc in range(300))
+    whole = described(text)
+    monkeypatch.setattr(scan, "BLOCK_BYTES", 2000)
+    monkeypatch.setattr(scan, "in_order", lambda work, items, _: in_order(work, items, True))
+    assert described(text) == whole
+    assert scanned(text)[0].records.pid.tolist() == [-1] * 2001 + [88] * 300
+
+
+def test_a_log_may_have_more_shapes_than_two_bytes_can_number(monkeypatch):
+    monkeypatch.setattr(scan, "BLOCK_BYTES", 2000)
+    shapes = Shapes()
+    shapes.all += scanned(b"1/2 03:04:05 text")[1] * 65_400
+    lines = [b"1/2 03:04:05 %b\n" % bytes(word) for word in product(b"abcdefg", repeat=3)]
+    (found,) = scan.scan_texts([Snapshot(b"".join(lines))], shapes, Progress())
+    assert found.records.shape.tolist() == list(range(65_400, 65_400 + len(lines)))
+
+
+@needs_compiler
+def test_the_kernel_refuses_a_workspace_that_is_too_small():
+    with pytest.raises(ValueError, match="too small"):
+        COMPILED.scan(b"1/2 03:04:05 x\n" * 100, workspace_for(100))

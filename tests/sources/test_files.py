@@ -1,11 +1,15 @@
+import io
 import os
+import random
 import sys
 
 import pytest
 
 from tests.sources.samples import SHADOW_LOG
 from viewer.sources import Pasted, limits, read_sources, reading
+from viewer.sources.rotation import whole_log
 from viewer.sources.shared_open import long_path, open_shared
+from viewer.sources.spool import Spool
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX links and pipes")
 
@@ -135,3 +139,17 @@ def test_a_locked_file(tmp_path):
         assert outcomes(path) == {"ShadowLog": "Another program has locked it."}
     finally:
         _winapi.CloseHandle(handle)
+
+
+def test_large_files_that_share_a_spool_come_back_whole(tmp_path):
+    spool, dice = Spool(), random.Random(1)
+    contents = [dice.randbytes(size) for size in (1_500_001, 5_000_003, 2 << 20)]
+    # A daemon may append while its log is being copied, or the log may shrink.
+    sizes = [1_500_001, 4_000_000, 3 << 20]
+    copies = [spool.copy(io.BytesIO(c), size, lambda _: None) for c, size in zip(contents, sizes, strict=True)]
+    assert [copy.read() for copy in copies] == [c[:size] for c, size in zip(contents, sizes, strict=True)]
+
+
+@pytest.mark.parametrize("suffix", [".old", ".20240510T101500", ".old.gz", ".kept2", " (2)"])
+def test_the_parts_of_a_log_have_one_name(suffix):
+    assert whole_log(f"exec1/StarterLog.12.0{suffix}") == "exec1/StarterLog.12.0"

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from viewer.case.case import Case
 
 CHATTER, PLAIN, ERROR = range(3)
+_MANY_LINES, _NEAR_S = 20_000, 3
 
 
 class Log:
@@ -163,6 +164,13 @@ class Lines(Sequence[Line]):
         return self.case.levels.take(self.shapes())
 
     def position(self, line: Line) -> int | None:
+        if len(self) > _MANY_LINES:  # Long lists are mostly in order of time, so look there first.
+            start, stop = self.time.searchsorted([line.time - _NEAR_S, line.time + _NEAR_S]).tolist()
+            if (near := self[start:stop]._search(line)) is not None:
+                return int(start + near)
+        return self._search(line)
+
+    def _search(self, line: Line) -> int | None:
         at = np.flatnonzero(self.row == line.row)
         at = at[self.log[at] == line.log.index]
         return int(at[0]) if len(at) else None

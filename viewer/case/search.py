@@ -7,56 +7,69 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from viewer.case.lines import Lines
+from viewer.case.lines import Lines, Log
 from viewer.correlation.columns import distinct
 from viewer.parsing.log import ParsedLog
 from viewer.parsing.records import Column
 from viewer.progress import Progress
+from viewer.threads import in_order
 
 if TYPE_CHECKING:
     from viewer.case.case import Case
 
 _BLOCK_BYTES = 1 << 20  # small enough that the window's thread never waits long for the interpreter
+_MANY_RECORDS = 100_000
 
 Finder = Callable[[bytes], list[int]]
 
 
 def search(case: "Case", text: str, regex: bool, match_case: bool, progress: Progress) -> Iterator[Lines]:
     find = _finder(text, regex, match_case)
-    return _batches(case, find, progress) if text else iter(())
+    # Only the plain search runs without the interpreter's lock.
+    threaded = not regex and text.isascii() and case.records > _MANY_RECORDS
+    return _batches(case, find, threaded, progress) if text else iter(())
 
 
-def _batches(case: "Case", find: Finder, progress: Progress) -> Iterator[Lines]:
-    """A block of each log in turn, so that the first hits come at once whichever log they are in."""
-    waiting, done = deque((log, 0) for log in case.logs if log.records), 0
+def _batches(case: "Case", find: Finder, threaded: bool, progress: Progress) -> Iterator[Lines]:
+    def hits(block: tuple[Log, range]) -> tuple[Log, range, Column]:
+        return *block, _search_block(block[0].parsed, block[1], find)
+
+    done = 0
+    with in_order(hits, _blocks(case), threaded) as results:
+        for log, block, rows in results:
+            progress.advance(done / case.records)
+            done += len(block)
+            if len(rows):
+                yield log.lines(rows.astype(np.int32))
+
+
+def _blocks(case: "Case") -> Iterator[tuple[Log, range]]:
+    """Rows of each log in turn, so that the first hits come at once whichever log they are in."""
+    waiting = deque((log, 0) for log in case.logs if log.records)
     while waiting:
         log, row = waiting.popleft()
-        progress.advance(done / case.records)
-        stop, rows = _search_block(log.parsed, row, find)
-        if len(rows):
-            yield log.lines(rows.astype(np.int32))
+        offsets = log.parsed.records.offset
+        # A key of another type would have the whole column converted for each look-up.
+        limit = offsets.dtype.type(min(offsets.item(row) + _BLOCK_BYTES, offsets.item(-1)))
+        stop = int(offsets.searchsorted(limit, "right"))
+        yield log, range(row, stop)
         if stop < log.records:
             waiting.append((log, stop))
-        done += stop - row
 
 
-def _search_block(log: ParsedLog, row: int, find: Finder) -> tuple[int, Column]:
-    """The row after the block that begins at `row`, and the rows in it that match."""
+def _search_block(log: ParsedLog, block: range, find: Finder) -> Column:
     offsets, starts = log.records.offset, log.starts
-    # A key of another type would have the whole column converted for each look-up.
-    limit = offsets.dtype.type(min(offsets.item(row) + _BLOCK_BYTES, offsets.item(-1)))
-    stop = int(offsets.searchsorted(limit, "right"))
-    hits = find(log.passage.text.read(offsets.item(row), offsets.item(stop) if stop < len(log) else None))
+    start = offsets.item(block.start)
+    hits = find(log.passage.text.read(start, offsets.item(block.stop) if block.stop < len(log) else None))
     # Between this log's records there may be another's.
-    records = distinct(starts[starts.searchsorted(np.array(hits, offsets.dtype) + offsets[row], "right") - 1])
+    records = distinct(starts[starts.searchsorted(np.array(hits, offsets.dtype) + start, "right") - 1])
     rows = np.minimum(offsets.searchsorted(records), len(log) - 1)
-    return stop, rows[offsets[rows] == records]
+    return np.asarray(rows[offsets[rows] == records])
 
 
 def _finder(text: str, regex: bool, match_case: bool) -> Finder:
     if not regex and text.isascii():
-        wanted = text.encode() if match_case else text.encode().lower()
-        return lambda block: _occurrences(block if match_case else block.lower(), wanted)
+        return lambda block: _occurrences(block, text, match_case)
     if not regex:
         forms = [text] if match_case else dict.fromkeys((text, text.lower(), text.upper(), text.capitalize()))
         text = "|".join(map(re.escape, forms))
@@ -67,16 +80,21 @@ def _finder(text: str, regex: bool, match_case: bool) -> Finder:
     return lambda block: [found.start() for found in pattern.finditer(block) if found.start() < len(block)]
 
 
-def _occurrences(block: bytes, wanted: bytes) -> list[int]:
-    """Compare the first and last byte everywhere at once, then the rest where those agree."""
+def _occurrences(block: bytes, text: str, match_case: bool) -> list[int]:
+    """Compare the first and last character everywhere at once, then the rest where those agree."""
     data = np.frombuffer(block, np.uint8)
-    size = len(data) - len(wanted) + 1
+    size = len(data) - len(text) + 1
     if size <= 0:
         return []
-    at = np.flatnonzero((data[:size] == wanted[0]) & (data[len(wanted) - 1 :] == wanted[-1]))
-    for offset in range(1, len(wanted) - 1):
+
+    def agree(values: Column, wanted: str) -> Column:
+        either_case = wanted.isalpha() and not match_case
+        return np.asarray(values | 32 == ord(wanted.lower()) if either_case else values == ord(wanted))
+
+    at = np.flatnonzero(agree(data[:size], text[0]) & agree(data[len(text) - 1 :], text[-1]))
+    for offset in range(1, len(text) - 1):
         if not len(at):
             break
-        at = at[data[at + offset] == wanted[offset]]
+        at = at[agree(data[at + offset], text[offset])]
     found: list[int] = at.tolist()
     return found

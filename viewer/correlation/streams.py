@@ -10,8 +10,8 @@ import numpy as np
 from viewer.correlation.model import HostLog
 from viewer.parsing.records import Column, Facts, joined
 from viewer.parsing.vocabulary import Fact
+from viewer.sources.rotation import whole_log
 
-_ROTATED = re.compile(r"\.(?:old|\d{8}T\d{6}|kept\d+|gz|bz2|xz)\b| \(\d+\)$")
 _SAVED_AS = re.compile(rb"(?:Saving log file to|Now in new log file) \"?([^\"\r\n]+)")
 
 
@@ -77,8 +77,8 @@ def _continues(old: HostLog, new: HostLog) -> int:
     """How many signs there are that one part follows the other."""
     pids = old.parsed.records.pid[-1], new.parsed.records.pid[0]
     saved, resumed = _SAVED_AS.search(old.parsed.raw(len(old.time) - 1)), _SAVED_AS.search(new.parsed.raw(0))
-    paths = {_ROTATED.sub("", found[1].decode(errors="replace")) for found in (saved, resumed) if found}
-    names = {_ROTATED.sub("", log.parsed.source.name) for log in (old, new)}
+    paths = {whole_log(found[1].decode(errors="replace")) for found in (saved, resumed) if found}
+    names = {whole_log(log.parsed.source.name) for log in (old, new)}
     same_pid = pids[0] == pids[1] >= 0
     adjoining = new.time[0] - old.time[-1] <= 1
     return int(same_pid) + bool(saved and resumed and len(paths) == 1 and adjoining) + (len(names) == 1)

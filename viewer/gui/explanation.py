@@ -53,8 +53,10 @@ class ExplanationPage(Page):
         chosen = clicked if clicked in citing and self.hasFocus() else next(iter(leading + citing), None)
         for table in tables:
             layout = table.format()
-            layout.setBackground(theme().colour("accent_wash") if table is chosen else QBrush())
-            table.setFormat(layout)
+            wash = QBrush(theme().colour("accent_wash")) if table is chosen else QBrush()
+            if wash != layout.background():  # setting a format lays the page out again
+                layout.setBackground(wash)
+                table.setFormat(layout)
         if chosen and not self.hasFocus() and not self._selection.refreshing:
             box, bar = self.document().documentLayout().frameBoundingRect(chosen), self.verticalScrollBar()
             if box.top() < bar.value() or box.top() + 60 > bar.value() + self.viewport().height():

@@ -15,6 +15,8 @@ def load_libraries() -> None:
 
 @cache
 def _load() -> None:
+    import numpy.ma  # noqa: F401 (np.unique would import it on the window's thread)
+
     import viewer.gui.sharing  # noqa: F401
     from viewer.gui.timeline import preload
 

@@ -22,6 +22,9 @@ FONT_FILES = (
 _ROLE_TONES = {"cause": "bad", "consequence": "warning", "ok": "good", "note": "accent"}
 
 
+_colour = cache(QColor)  # a frame asks for hundreds
+
+
 @dataclass(frozen=True)
 class Theme:
     """Colours as "#rrggbb". A tone is legible as text on `surface` and on its own wash; `on_tone` is legible on it."""
@@ -55,7 +58,7 @@ class Theme:
     program: str
 
     def colour(self, name: str) -> QColor:
-        return QColor(getattr(self, name))
+        return _colour(getattr(self, name))
 
     def outcome_colour(self, outcome: str | None) -> QColor:
         return self.colour(look(outcome).tone)

@@ -46,7 +46,7 @@ class TimeDisplay:
 
     def clock(self, time: float) -> str:
         """As in "15:58:09"."""
-        return f"{self.moment(time):%H:%M:%S}"
+        return self.moment(time).time().isoformat("seconds")
 
     def day(self, time: float, *, year: bool = True) -> str:
         """As in "14 Feb 2006". A year that was only assumed is left out."""

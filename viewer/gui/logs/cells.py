@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Container
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPolygonF, QTextCharFormat, QTextLayout, QTextOption
@@ -19,7 +20,6 @@ from viewer.timeline.markers import Marker
 _LONGEST_SHOWN = 3000
 _BEFORE_HIT = 10
 _CLOCK = re.compile(r"\d\d?:\d\d:\d\d")
-# Control characters, and those that would reverse or hide the text after them.
 _LOG_TAGS = {"events": "Job log", "dagman": "DAGMan", "other": "Log", "negotiator": "Negot.", "collector": "Collect."}
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
@@ -41,7 +41,7 @@ class Dress:
     def __post_init__(self) -> None:
         self.mono = scaled(mono_font(), 0.9)
         self.small = scaled(QFont(), 0.85)
-        self.small_metrics = QFontMetricsF(self.small)
+        self.small_width = lru_cache(1000)(QFontMetricsF(self.small).horizontalAdvance)
         self.line_height = round(QFontMetricsF(self.mono).height())
         self.letter = QFontMetricsF(self.mono).horizontalAdvance("0")
         self.margin = self.line_height + 8
@@ -59,7 +59,7 @@ class Cell:
         self._quiet = (level == CHATTER or harmless) and not self.marker
         self._pill = f"+{count - 1:,}" if count > 1 and level == CHATTER else f"×{count:,}" if count > 1 else ""
         self._pill = self._pill or ("harmless" if harmless else "")
-        self._pill_width = dress.small_metrics.horizontalAdvance(self._pill) + 12 if self._pill else 0
+        self._pill_width = dress.small_width(self._pill) + 12 if self._pill else 0
         self._tags = self._make_tags()
         most_lines = 24 if whole else 8 if dress.wrap else 3 if self.marker else 2 if self._error else 1
         message = visible(line.message[: _LONGEST_SHOWN if whole or dress.pattern else 250 * most_lines])
@@ -72,14 +72,16 @@ class Cell:
         )
         self.width = width if needed <= width else width + spare
         self._runs_on = self.width > width
-        self._layout = QTextLayout(self.text, dress.mono)
+        # Laying text out is slow, so what cannot fit is left out.
+        fitting = int(self.width / dress.letter + 1) * most_lines
+        self._layout = QTextLayout(self.text[:fitting], dress.mono)
         self._shown = self._break_lines(most_lines)
         self.clipped = self._shown < len(self.text)
         hit = dress.pattern.search(self.text) if dress.pattern and self.clipped else None
         if hit and hit.end() >= self._shown and hit.start() > _BEFORE_HIT:
             # A line that was found must show why.
             self.text = "…" + self.text[hit.start() - _BEFORE_HIT :]
-            self._layout = QTextLayout(self.text, dress.mono)
+            self._layout = QTextLayout(self.text[:fitting], dress.mono)
             self._shown = self._break_lines(most_lines)
         if self._shown < len(self.text):
             # Spaces at a line's end take no room, so the ellipsis must replace a letter or it would wrap out of sight.
@@ -90,7 +92,7 @@ class Cell:
     def _make_tags(self) -> list[tuple[str, float, str]]:
         """The text, width and colour of each thing that goes before the message."""
         dress, log = self._dress, self.line.log
-        measure = dress.small_metrics.horizontalAdvance
+        measure = dress.small_width
         tags = [(_LOG_TAGS.get(log.kind, log.kind.capitalize()), measure("Shadow") + 8, "muted")]
         if dress.hosts and log.host and log.side == "execute":
             name = log.host if log.host[0].isdigit() else log.host.partition(".")[0]

@@ -46,7 +46,7 @@ def lines_in(scope: Scope, selection: Selection, logs: list[Log]) -> tuple[objec
 
 def headings(case: Case, listing: Listing) -> tuple[str, str]:
     few = len(listing.lines) <= 20 * FEW_LINES
-    logs = [case.logs[index] for index in np.unique(listing.lines.log)] if few else case.logs
+    logs = [case.logs[index] for index in np.flatnonzero(np.bincount(listing.lines.log))] if few else case.logs
     sides = []
     for title, execute in (("Submit side", False), ("Execute side", True)):
         names = {log.host for log in logs if (log.side == "execute") == execute}

@@ -1,7 +1,8 @@
 """A ClassAd, whatever its syntax was."""
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 MAX_DEPTH = 16
@@ -74,3 +75,15 @@ def unparse(value: Value) -> str:
     if isinstance(value, str) and not isinstance(value, Expression):
         return '"' + value.replace('"', '\\"') + '"'
     return str(value)
+
+
+def tokens(pattern: re.Pattern[str], blocks: Iterable[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each match, with the line in which it starts."""
+    line = 1
+    for block in blocks:
+        counted = 0
+        for token in pattern.finditer(block):
+            line += block.count("\n", counted, token.start())
+            counted = token.start()
+            yield line, token
+        line += block.count("\n", counted)

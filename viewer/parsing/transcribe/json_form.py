@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from viewer.parsing.transcribe.ad import MAX_DEPTH, Ad, Expression, Value, number
+from viewer.parsing.transcribe.ad import MAX_DEPTH, Ad, Expression, Value, number, tokens
 
 _STRING = "|".join(rf"{mark}[^{mark}\\\n]*(?:\\.[^{mark}\\\n]*)*{mark}?" for mark in "\"'")
 _TOKEN = re.compile(
@@ -22,37 +22,31 @@ def is_mine(start: str) -> bool:
 
 def read(blocks: Iterable[str]) -> Iterator[Ad]:
     stack: list[Ad] = []
-    line = 1
-    for block in blocks:
-        counted = 0
-        for token in _TOKEN.finditer(block):
-            line += block.count("\n", counted, token.start())
-            counted = token.start()
-            name, value = token["name"], token["value"]
-            if token["close"] and stack:
-                stack[0].last = line
-                ad = stack.pop()
-                if not stack:
-                    yield ad
-            elif token["open"]:
-                # Only a list holds an object without a name, and HTCondor indents that.
-                if stack and (counted == 0 or block[counted - 1] == "\n"):
-                    yield stack[0]
-                    stack = []
-                if len(stack) < MAX_DEPTH:
-                    stack.append(Ad(line))
-            elif name and value:
-                if len(stack) == 1 and name in stack[0]:
-                    yield stack.pop()
-                if not stack:
-                    stack.append(Ad(line))
-                stack[0].last = line
-                if value != "{":
-                    stack[-1][name] = _value(value)
-                elif len(stack) < MAX_DEPTH:
-                    stack[-1][name] = inner = Ad()
-                    stack.append(inner)
-        line += block.count("\n", counted)
+    for line, token in tokens(_TOKEN, blocks):
+        name, value = token["name"], token["value"]
+        if token["close"] and stack:
+            stack[0].last = line
+            ad = stack.pop()
+            if not stack:
+                yield ad
+        elif token["open"]:
+            # Only a list holds an object without a name, and HTCondor indents that.
+            if stack and (token.start() == 0 or token.string[token.start() - 1] == "\n"):
+                yield stack[0]
+                stack = []
+            if len(stack) < MAX_DEPTH:
+                stack.append(Ad(line))
+        elif name and value:
+            if len(stack) == 1 and name in stack[0]:
+                yield stack.pop()
+            if not stack:
+                stack.append(Ad(line))
+            stack[0].last = line
+            if value != "{":
+                stack[-1][name] = _value(value)
+            elif len(stack) < MAX_DEPTH:
+                stack[-1][name] = inner = Ad()
+                stack.append(inner)
     yield from stack[:1]
 
 

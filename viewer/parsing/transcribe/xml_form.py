@@ -6,7 +6,7 @@ An XML parser would stop at the first clipped tag, and could be made to expand e
 import re
 from collections.abc import Iterable, Iterator
 
-from viewer.parsing.transcribe.ad import MAX_DEPTH, Ad, Expression, Value, number
+from viewer.parsing.transcribe.ad import MAX_DEPTH, Ad, Expression, Value, number, tokens
 from viewer.sources.entities import unescape
 
 _TOKEN = re.compile(
@@ -25,35 +25,29 @@ def is_mine(start: str) -> bool:
 
 def read(blocks: Iterable[str]) -> Iterator[Ad]:
     stack: list[Ad] = []
-    line = 1
-    for block in blocks:
-        counted = 0
-        for token in _TOKEN.finditer(block):
-            line += block.count("\n", counted, token.start())
-            counted = token.start()
-            name = token["name"]
-            if token["close"]:
-                if stack:
-                    stack[0].last = line
-                    ad = stack.pop()
-                    if not stack:
-                        yield ad
-                continue
-            # A name that comes again means that the tags between two records were lost.
-            if stack and (token["open"] or (len(stack) == 1 and name in stack[0])):
-                yield stack[0]
-                stack = []
-            if not stack:
-                stack.append(Ad(line))
-            stack[0].last = line
-            if token["nested"] and len(stack) < MAX_DEPTH:
-                stack[-1][name] = inner = Ad()
-                stack.append(inner)
-            elif token["truth"]:
-                stack[-1][name] = token["truth"] == "t"
-            elif token["type"]:
-                stack[-1][name] = _value(token["type"], token["text"])
-        line += block.count("\n", counted)
+    for line, token in tokens(_TOKEN, blocks):
+        name = token["name"]
+        if token["close"]:
+            if stack:
+                stack[0].last = line
+                ad = stack.pop()
+                if not stack:
+                    yield ad
+            continue
+        # A name that comes again means that the tags between two records were lost.
+        if stack and (token["open"] or (len(stack) == 1 and name in stack[0])):
+            yield stack[0]
+            stack = []
+        if not stack:
+            stack.append(Ad(line))
+        stack[0].last = line
+        if token["nested"] and len(stack) < MAX_DEPTH:
+            stack[-1][name] = inner = Ad()
+            stack.append(inner)
+        elif token["truth"]:
+            stack[-1][name] = token["truth"] == "t"
+        elif token["type"]:
+            stack[-1][name] = _value(token["type"], token["text"])
     yield from stack[:1]
 
 

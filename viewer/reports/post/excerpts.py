@@ -4,23 +4,12 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from viewer.case import Case, Line, Log
+from viewer.case import Case, Line
+from viewer.diagnosis.missing import LABELS
 from viewer.reports.plain import printable
+from viewer.sources.rotation import whole_log
 
-_FILE_NAMES = {
-    "events": "job.log",
-    "history": "history",
-    "schedd": "SchedLog",
-    "shadow": "ShadowLog",
-    "dagman": "dagman.out",
-    "startd": "StartLog",
-    "starter": "StarterLog",
-    "master": "MasterLog",
-    "negotiator": "NegotiatorLog",
-    "collector": "CollectorLog",
-    "other": "OtherLog",
-}
-_ROTATED = re.compile(r"\.(?:old|\d{8}T\d{6})$")
+_FILE_NAMES = LABELS | {"events": "job.log", "history": "history", "other": "OtherLog"}
 _SLOT = re.compile(r"\.(?:slot|vm)\d+(?:_\d+)*\b")
 
 
@@ -44,7 +33,7 @@ def excerpts(case: Case, lines: Iterable[Line]) -> list[Excerpt]:
     """The submit side first, and on each host in the order in which a job passes through the daemons."""
     groups: dict[tuple[str | None, str, str], list[Line]] = {}
     for line in sorted(lines, key=lambda line: (line.log.start, line.log.index, line.row)):
-        groups.setdefault((line.log.host, line.log.kind, _whole_log(line.log)), []).append(line)
+        groups.setdefault((line.log.host, line.log.kind, whole_log(line.log.file)), []).append(line)
     hosts = {host.name: host.index for host in case.hosts}
     kinds = list(_FILE_NAMES)
     made: list[Excerpt] = []
@@ -55,8 +44,3 @@ def excerpts(case: Case, lines: Iterable[Line]) -> list[Excerpt]:
             name = f"{usual}-{sum(each.host == host and each.name.startswith(usual) for each in made) + 1}"
         made.append(Excerpt(host, name, tuple(groups[host, kind, file])))
     return made
-
-
-def _whole_log(log: Log) -> str:
-    """Equal for the rotated parts of one log."""
-    return _ROTATED.sub("", log.file)

@@ -17,6 +17,7 @@ from viewer.sources.live.listing import Stamp
 from viewer.sources.live.places import Places
 from viewer.sources.live.trail import Trail, shared_length
 from viewer.sources.model import Pasted, Source
+from viewer.sources.rotation import is_rotated
 from viewer.sources.shared_open import open_shared
 from viewer.sources.snapshot import Snapshot
 from viewer.sources.sniffing import HEAD, packing, refuse_foreign
@@ -98,7 +99,7 @@ class Follower:
         trail = self._at.get(path)
         changed = stamp != self._stamps.get(path)
         # Windows answers for a share from a cache for up to ten seconds, unless the file is opened.
-        if not changed and (trail is None or listing.is_rotated(path) or not trail.grew_since(self._clock() - _BUSY_S)):
+        if not changed and (trail is None or is_rotated(path) or not trail.grew_since(self._clock() - _BUSY_S)):
             return
         self._places.add(path, root)
         with open_shared(path) as file:

@@ -1,26 +1,20 @@
 """The files that are followed, with what shows that one has changed."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from viewer.sources import limits
+from viewer.sources.rotation import is_rotated
 from viewer.sources.shared_open import long_path
-
-_ROTATED = re.compile(r"\.(old|\d{1,3}|\d{8}T\d{6})")
 
 
 class Stamp(NamedTuple):
     size: int
     modified: float
     file_id: int
-
-
-def is_rotated(path: Path) -> bool:
-    return bool(_ROTATED.fullmatch(path.suffix))
 
 
 def in_folder(folder: Path, known: Callable[[Path], bool]) -> Iterator[tuple[Path, Stamp]]:

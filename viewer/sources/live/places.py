@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from viewer.sources.live.listing import is_rotated
 from viewer.sources.model import Source
 from viewer.sources.naming import Names, with_folders
+from viewer.sources.rotation import is_rotated
 from viewer.sources.walking import Found
 
 
