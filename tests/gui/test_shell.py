@@ -118,3 +118,17 @@ def test_tab_and_f6_reach_every_pane(example):
             example.press(key)
             visited.add(QApplication.focusWidget())
         assert panes <= visited
+
+
+def test_one_switch_anonymises_the_saved_picture_and_is_remembered(example, tmp_path):
+    def saved():
+        example.will_save_as(tmp_path / "picture.svg")
+        example.press("Ctrl+E")
+        return (tmp_path / "picture.svg").read_text(encoding="utf-8")
+
+    host = example.selection.attempt.host.partition(".")[0]
+    assert host in saved()
+    example.window.commands["anonymise"].trigger()
+    assert host not in saved()
+    example.restart()
+    assert example.window.commands["anonymise"].isChecked()

@@ -35,6 +35,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {
         None,
         Command("save_picture", "Save the p&icture…", ("Ctrl+E",)),
         Command("export", "Export with op&tions…", ("Ctrl+Shift+E",)),
+        Command("anonymise", "A&nonymise pictures and print", (), "", ticked=False),
         Command("export_csv", "Export the &jobs as CSV…"),
         Command("export_anonymous_csv", "Export the jobs as anon&ymised CSV…"),
         Command("post", "&Write a post…", ("Ctrl+M",), "job"),

@@ -28,7 +28,7 @@ class Settings:
     layout: dict[str, str] = field(default_factory=dict)
     """Qt's own state of the window and of each splitter, in base 64."""
     switches: dict[str, bool] = field(default_factory=dict)
-    """The ticks of the View menu, by action name."""
+    """The ticks of the menus, by action name."""
     folder: str = ""
     """Where the file dialogs start."""
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from viewer.gui import export
 from viewer.gui.actions import Handlers
 from viewer.gui.banner import MessageBanner
-from viewer.gui.file_names import file_stem
 from viewer.gui.opening import ask_where_to_save
 from viewer.gui.selection import Selection
 from viewer.gui.settings import Settings
@@ -25,11 +25,17 @@ _PICTURES = "PNG picture (*.png);;SVG drawing (*.svg);;PDF document (*.pdf)"
 
 class Sharing(QObject):
     def __init__(
-        self, window: QWidget, selection: Selection, workspace: Workspace, settings: Settings, banner: MessageBanner
+        self,
+        window: QWidget,
+        selection: Selection,
+        workspace: Workspace,
+        settings: Settings,
+        banner: MessageBanner,
+        anonymise: QAction,
     ) -> None:
         super().__init__(window)
         self._window, self._selection, self._workspace = window, selection, workspace
-        self._settings, self._banner = settings, banner
+        self._settings, self._banner, self._anonymise = settings, banner, anonymise
         self._writer = Worker(self)
 
     def handlers(self) -> Handlers:
@@ -54,22 +60,27 @@ class Sharing(QObject):
             selection.attempt if job and in_detail else None,
             self._workspace.timeline.visible_span() if in_detail else None,
             selection.display,
+            mask=Anonymiser(selection.case, job) if self._anonymise.isChecked() else None,
         )
+
+    @property
+    def _picture(self) -> str:
+        return "the anonymised picture" if self._anonymise.isChecked() else "the picture"
 
     def _save_picture(self) -> None:
         subject = self._subject()
-        name = f"{file_stem(subject.job)}.png"
+        name = f"{export.file_name(subject)}.png"
         if path := ask_where_to_save(self._window, self._settings, "Save the picture", name, _PICTURES):
             try:
                 export.save_picture(subject, path)
             except OSError as error:
                 self._banner.warn(str(error))
             else:
-                self._banner.say(f"Saved the picture as {path}.")
+                self._banner.say(f"Saved {self._picture} as {path}.")
 
     def _copy_picture(self) -> None:
         export.copy_picture(self._subject())
-        self._banner.say("Copied the picture.")
+        self._banner.say(f"Copied {self._picture}.")
 
     def _export_csv(self, *, anonymous: bool) -> None:
         case, rows = self._selection.case, self._workspace.overview.jobs.list.rows.tolist()

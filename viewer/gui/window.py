@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from viewer.gui.workspace import Workspace
 
 TITLE = "Condor Timeline"
-_REMEMBERED_SWITCHES = ("merged", "fold", "wrap", "written")
+_REMEMBERED_SWITCHES = ("merged", "fold", "wrap", "written", "anonymise")
 
 
 class MainWindow(QMainWindow):
@@ -83,7 +83,9 @@ class MainWindow(QMainWindow):
 
         workspace = Workspace(self.document, self.selection, self.commands, self.banner, self.settings, self._pages)
         self._pages.addWidget(workspace)
-        self.commands.bind(Sharing(self, self.selection, workspace, self.settings, self.banner).handlers())
+        self.commands.bind(
+            Sharing(self, self.selection, workspace, self.settings, self.banner, self.commands["anonymise"]).handlers()
+        )
         self.appearance.changed.connect(workspace.restyle)
         self.toolbar.search.returnPressed.connect(lambda: workspace.search(self.toolbar.search.text()))
         self.toolbar.search.textEdited.connect(lambda text: None if text else workspace.logs.end_search())

@@ -110,7 +110,7 @@ class ExportDialog(QDialog):
     def _save(self) -> None:
         subject, suffix = self.subject(), list(_FORMATS)[self.format.checkedId()]
         documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
-        proposal = (ExportDialog._folder or documents) / f"{_file_name(subject)}{suffix}"
+        proposal = (ExportDialog._folder or documents) / f"{file_name(subject)}{suffix}"
         name, _ = QFileDialog.getSaveFileName(
             self, "Save the picture", str(proposal), f"{suffix[1:].upper()} (*{suffix})"
         )
@@ -154,7 +154,7 @@ def _choice(title: str, labels: list[str], group: QButtonGroup) -> QGroupBox:
     return box
 
 
-def _file_name(subject: Subject) -> str:
+def file_name(subject: Subject) -> str:
     name = file_stem(subject.job)
     if subject.attempt and not subject.span:
         name += f"-attempt-{subject.attempt.number}"
