@@ -5,6 +5,7 @@
 FOLDER holds real logs, such as a gigabyte of them. Without it, only the made-up pool and job are timed.
 """
 
+import gc
 import os
 import statistics
 import sys
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.timeline import made_up
 from viewer.case import open_case
+from viewer.gui.document import prepare_first_view
 from viewer.gui.timeline import TimelineView, preload
 
 
@@ -66,8 +68,10 @@ def main():
     small = made_up.one_job(["completed"])
     view.show_job(small, small.jobs[0], None)
     application.processEvents()
+    gc.freeze()  # as the window does
     for folder in sys.argv[1:]:
         case = open_case([folder])
+        prepare_first_view(case)  # as the window does while it loads
         time_pool(view, case)
         time_jobs(view, case)
     time_pool(view, made_up.pool(240, 500, down=range(40, 80), outage=range(300, 330)))

@@ -89,7 +89,7 @@ def measure(folder):
     window = app.start([])
 
     def idle():
-        return not any(worker.busy for worker in workers)
+        return not any(worker.busy for worker in workers) and window.workspace.updatesEnabled()
 
     def stopped():
         return not any(thread.name == "worker" for thread in threading.enumerate())

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageB
 
 from viewer.gui.tasks import Worker
 from viewer.gui.window import MainWindow
+from viewer.gui.workspace import Workspace
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE_MS = 60_000
@@ -95,6 +96,7 @@ class User:
         QApplication.processEvents()
         workers = lambda: self.window.findChildren(Worker)  # noqa: E731
         self.qtbot.waitUntil(lambda: not any(worker.busy for worker in workers()), timeout=PATIENCE_MS)
+        self.qtbot.waitUntil(lambda: all(page.updatesEnabled() for page in self.window.findChildren(Workspace)))
         QApplication.processEvents()
 
     def drop(self, *paths, text=None, wait=True, on=None):

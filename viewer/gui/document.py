@@ -185,12 +185,12 @@ def _load(change: Change, earlier: Case | None, progress: Progress) -> Loaded:
         progress.stage("Reading the files", 0.0, 0.2)
     added = read_sources(change.inputs, progress, [source.name for source in sources]) if change.inputs else []
     case = build_case([*sources, *added], change.options or (base.options if base else None), progress)
-    _prepare_first_view(case)
+    prepare_first_view(case)
     progress.check()
     return Loaded(change, case, added, saved)
 
 
-def _prepare_first_view(case: Case) -> None:
+def prepare_first_view(case: Case) -> None:
     """A case works its details out when first asked, and keeps them. Ask here, not on the window's thread."""
     from viewer.timeline.markers import markers
 

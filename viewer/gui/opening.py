@@ -155,7 +155,7 @@ class Opening(QObject):
             self._settings.remember([str(document.path)])
         elif not document.path and document.paths and document.paths != [str(resource("example"))]:
             self._settings.remember(document.paths)
-        self._settings.save()
+        self._settings.save_soon()
         unused = [source for source in loaded.added if not loaded.case.logs_of(source)]
         if unused and len(unused) == len(loaded.added):
             self._banner.warn(_nothing_in(unused), ("Show the files", show_files))

@@ -4,12 +4,16 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from platformdirs import user_config_path
 
 from viewer.reports.files import write_atomically
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 VERSION = 1
 MOST_RECENT = 8
@@ -38,25 +42,39 @@ class Settings:
     @classmethod
     def load(cls) -> "Settings":
         """A missing, damaged or newer file gives the defaults; so does a single value of the wrong kind."""
-        stored = _stored()
+        stored = _stored(settings_path())
         if stored.get("version") != VERSION:
             return cls()
         names = [each.name for each in fields(cls)]
         return cls(**{name: stored[name] for name in names if name in stored and _VALID[name](stored[name])})
 
     def save(self) -> None:
-        """A newer program's file is left alone, and a read-only profile is no reason to trouble the user."""
-        version = _stored().get("version")
-        if isinstance(version, int) and version > VERSION:
-            return
+        self.save_soon().result()
+
+    def save_soon(self) -> "Future[None]":
+        """In the background: a disk that has just taken a gigabyte of logs, or a roaming profile, can take seconds."""
+        return _writer().submit(_store, settings_path(), json.dumps({"version": VERSION, **asdict(self)}, indent=1))
+
+
+@cache
+def _writer() -> "ThreadPoolExecutor":
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(1, "settings")  # one thread, so that the last to be saved is what stays
+
+
+def _store(path: Path, text: str) -> None:
+    """A newer program's file is left alone, and a read-only profile is no reason to trouble the user."""
+    version = _stored(path).get("version")
+    if not (isinstance(version, int) and version > VERSION):
         with suppress(OSError):
-            settings_path().parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(settings_path(), json.dumps({"version": VERSION, **asdict(self)}, indent=1).encode())
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, text.encode())
 
 
-def _stored() -> dict[str, Any]:
+def _stored(path: Path) -> dict[str, Any]:
     try:
-        stored = json.loads(settings_path().read_bytes())
+        stored = json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError):
         return {}
     return stored if isinstance(stored, dict) else {}

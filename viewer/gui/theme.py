@@ -22,7 +22,9 @@ FONT_FILES = (
 _ROLE_TONES = {"cause": "bad", "consequence": "warning", "ok": "good", "note": "accent"}
 
 
-_colour = cache(QColor)  # a frame asks for hundreds
+@cache
+def _colour(value: str) -> QColor:
+    return QColor(value)  # a frame asks for hundreds
 
 
 @dataclass(frozen=True)

@@ -145,6 +145,9 @@ class MainWindow(QMainWindow):
             self.toolbar.search.clear()
             self.selection.open(loaded.case, saved.job if saved else None, saved.attempt if saved else None)
             workspace.overview.focus()
+            # Filling every pane and painting it would be one long pause.
+            workspace.setUpdatesEnabled(False)
+            QTimer.singleShot(2, workspace, lambda: workspace.setUpdatesEnabled(True))
         else:
             self.selection.refresh(loaded.case)
         self.opening.report(loaded, workspace.show_files)

@@ -41,7 +41,8 @@ class Dress:
     def __post_init__(self) -> None:
         self.mono = scaled(mono_font(), 0.9)
         self.small = scaled(QFont(), 0.85)
-        self.small_width = lru_cache(1000)(QFontMetricsF(self.small).horizontalAdvance)
+        metrics = QFontMetricsF(self.small)
+        self.small_width = lru_cache(1000)(lambda text: metrics.horizontalAdvance(text))
         self.line_height = round(QFontMetricsF(self.mono).height())
         self.letter = QFontMetricsF(self.mono).horizontalAdvance("0")
         self.margin = self.line_height + 8

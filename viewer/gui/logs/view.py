@@ -51,6 +51,7 @@ class LogView(QAbstractScrollArea):
         self._cells: dict[tuple[int, bool], Cell] = {}
         self._gutter = round(self.dress.letter * 8) + 14
         self._header = self.dress.line_height + 6
+        self.bar.valueChanged.connect(lambda: self._fit_scroll_bar() if self._near_the_end() else None)
 
     def set_listing(self, listing: Listing | None) -> None:
         self.listing, self.current, self._range = listing, None, None
@@ -153,9 +154,16 @@ class LogView(QAbstractScrollArea):
             top -= 1
         return top
 
+    def _near_the_end(self) -> bool:
+        rows = len(self.listing.rows) if self.listing else 0
+        return rows - self.bar.value() <= 2 * self._room() // self.dress.line_height + 2
+
     def _fit_scroll_bar(self) -> None:
         rows = len(self.listing.rows) if self.listing else 0
-        self.bar.setRange(0, self._top_for(rows - 1, self._room() - 4) if rows else 0)
+        # Finding the true end means laying out the last rows, which can wait until they are near.
+        self.bar.setRange(
+            0, self._top_for(rows - 1, self._room() - 4) if rows and self._near_the_end() else max(rows - 1, 0)
+        )
         self.bar.setPageStep(max(self._room() // (self.dress.line_height + 8), 1))
         self.viewport().update()
 

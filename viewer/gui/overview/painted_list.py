@@ -64,6 +64,8 @@ class PaintedList(QTableView):
         self, painter: QPainter, box: QRectF, text: str, font: QFont, colour: str, *, right: bool = False
     ) -> float:
         """One line, shortened to fit. Gives its width."""
+        if not text:
+            return 0
         painter.setFont(font)
         painter.setPen(theme().colour(colour))
         text = painter.fontMetrics().elidedText(visible(text), Qt.TextElideMode.ElideRight, int(box.width()))
