@@ -1,6 +1,6 @@
 """Whether one match of a rule holds for a story."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from viewer.diagnosis.clues import Spot
@@ -23,8 +23,13 @@ def numbers(version: str | None) -> Version | None:
     return tuple(map(int, version.split("."))) if version else None
 
 
-def holds(match: Match, story: Story, every_line: bool) -> Held | None:
-    """With `every_line` false, the search stops at the first line that proves the match."""
+def holds(
+    match: Match, story: Story, every_line: bool, lines: Iterable[tuple[Spot, dict[str, str]]] | None = None
+) -> Held | None:
+    """With `every_line` false, the search stops at the first line that proves the match.
+
+    `lines` are those to try and their values, where the caller has searched already.
+    """
     tests = match.tests
     if tests.outcomes and story.outcome not in tests.outcomes:
         return None
@@ -33,10 +38,12 @@ def holds(match: Match, story: Story, every_line: bool) -> Held | None:
     companion = next((hit for p in match.along_with for hit in story.hits(p)), None) if match.along_with else None
     if match.along_with and not companion:
         return None
-    lines = (hit for pattern in match.patterns for hit in story.hits(pattern, match.logs, match.around))
+    if lines is None:
+        lines = (hit for pattern in match.patterns for hit in story.hits(pattern, match.logs, match.around))
     held = Held(match, {}, [], 0)
     supporting: list[Spot] = []
-    for spot, values in lines if match.patterns else [(None, {})]:
+    tried: Iterable[tuple[Spot | None, dict[str, str]]] = lines if match.patterns else [(None, {})]
+    for spot, values in tried:
         values = companion[1] | values if companion else values
         if (witness := passes(tests, story, spot, values)) is None:
             continue

@@ -5,7 +5,7 @@ line read and searched once, and only what is left is put to `holds`.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from viewer.diagnosis.clues import Clues, Spot
 from viewer.diagnosis.matching import fits_values, holds
 from viewer.diagnosis.patterns import Pattern
 from viewer.diagnosis.rules import Match
-from viewer.diagnosis.story import Scope, Story
+from viewer.diagnosis.story import Scope, Story, is_among
 from viewer.parsing.records import Column
 
 _UNREAD, _NO_MATCH = -2, -1
@@ -40,12 +40,12 @@ class Sieve:
         self._story_of, self._log, self._row, self._shape = owners.searchsorted(lines[0]), *lines[1:]
         self._bounds = np.append(lines[0].searchsorted(owners), lines.shape[1]).tolist()
         self._outcome = clues.pool.attempts.outcome[owners] if scope == "attempt" else np.full(len(owners), -1)
-        self._spots = Spot.many(self._log, self._row)
-        self._shapes = self._shape.tolist()
+        kinds = list({log.kind for log in clues.pool.logs})
+        self._kinds, self._kind_of_log = kinds, np.array([kinds.index(log.kind) for log in clues.pool.logs])
         self._messages: dict[Spot, str] = {}
         self._stories: dict[int, Story] = {}
         self._lines: dict[Pattern, list[Column]] = defaultdict(list)
-        for family, rows in groups(np.array(clues.family_of, np.int32).take(self._shape)):
+        for family, rows in groups(np.array(clues.family_of).take(self._shape)):
             for pattern in clues.patterns_of[family]:
                 self._lines[pattern].append(rows)
         self._readings: dict[Pattern, _Readings] = {}
@@ -54,16 +54,17 @@ class Sieve:
         """For each owner, the position of the first of the matches that holds, or -1."""
         chosen = np.full(len(self._owners), -1)
         for rank, match in enumerate(matches):
-            for at in self._worth_trying(match, chosen):
-                if holds(match, self._story(at), every_line=False):
-                    chosen[at] = rank
+            if not needs_own_line(match, self._scope):
+                chosen[self._holding(match, self._wanted(match, chosen < 0))] = rank
+            elif own := [pattern for pattern in match.patterns if pattern in self._lines]:
+                wanted = self._wanted(match, chosen < 0)
+                for pattern in own:
+                    chosen[self._holding_by(pattern, match, wanted & (chosen < 0))] = rank
+        self._stories.clear()  # they refer back to the sieve, and would wait for a collection
         return chosen
 
-    def _worth_trying(self, match: Match, chosen: Column) -> list[int]:
-        own = [pattern for pattern in match.patterns if pattern in self._lines]
-        if not own and needs_own_line(match, self._scope):
-            return []
-        wanted = chosen < 0
+    def _wanted(self, match: Match, wanted: Column) -> Column:
+        """Leaves out the stories that have the wrong outcome, or no line that could be the match's companion."""
         if outcomes := match.tests.outcomes:
             wanted &= np.array([name in outcomes for name in (*OUTCOMES, "unknown")])[self._outcome]
         if match.along_with:
@@ -71,35 +72,39 @@ class Sieve:
             for lines in (lines for pattern in match.along_with for lines in self._lines.get(pattern, ())):
                 accompanied[self._story_of[lines]] = True
             wanted &= accompanied
-        if needs_own_line(match, self._scope):
-            lacking = wanted.copy()
-            for pattern in own:
-                lacking[self._with_line(match, pattern, lacking)] = False
-            wanted &= ~lacking
-        found: list[int] = np.flatnonzero(wanted).tolist()
-        return found
+        return wanted
 
-    def _with_line(self, match: Match, pattern: Pattern, wanted: Column) -> Column:
-        """Those of the wanted stories in which a line may fit."""
+    def _holding(self, match: Match, wanted: Column) -> list[int]:
+        return [at for at in np.flatnonzero(wanted).tolist() if holds(match, self._story(at), every_line=False)]
+
+    def _holding_by(self, pattern: Pattern, match: Match, wanted: Column) -> list[int]:
+        """The wanted stories in which the match holds for a line of this pattern."""
         if pattern not in self._readings:
             self._readings[pattern] = _Readings(np.concatenate(self._lines[pattern]))
         readings = self._readings[pattern]
         stories = self._story_of[readings.lines]
         if not len(at := np.flatnonzero(wanted[stories])):
-            return at
-        # `holds` stops at the first line that fits, which is quicker than reading all of a long story.
-        long = np.bincount(stories[at])[stories[at]] > FEW_LINES
-        self._read(pattern, readings, at[~long & (readings.reading[at] == _UNREAD)])
-        fits = readings.reading[at] >= 0
-        if (match.tests.only or match.tests.excepted) and not match.along_with:
-            fitting = [fits_values(match.tests, values) for values in readings.values]
-            fits = np.array([*fitting, False, False])[readings.reading[at]]
-        return np.asarray(stories[at[fits | long]])
+            return []
+        # Left to itself, `holds` stops at the first line that fits, which is quicker than reading all of a long story.
+        long = np.bincount(stories[at], minlength=len(wanted)) > FEW_LINES
+        at = at[~long[stories[at]]]
+        if match.logs:
+            allowed = np.array([is_among(kind, match.logs) for kind in self._kinds])
+            at = at[allowed[self._kind_of_log[self._log[readings.lines[at]]]]]
+        self._read(pattern, readings, at[readings.reading[at] == _UNREAD])
+        fitting = [bool(match.along_with) or fits_values(match.tests, values) for values in readings.values]
+        at = at[np.array([*fitting, False])[readings.reading[at]]]
+        found = set(self._holding(match, long))
+        hits = zip(self._spots(readings.lines[at]), readings.reading[at].tolist(), strict=True)
+        for story, (spot, reading) in zip(stories[at].tolist(), hits, strict=True):
+            if story not in found and holds(match, self._story(story), False, [(spot, readings.values[reading])]):
+                found.add(story)
+        return list(found)
 
     def _read(self, pattern: Pattern, readings: _Readings, at: Column) -> None:
         if not len(at):
             return
-        spots = [self._spots[line] for line in readings.lines[at].tolist()]
+        spots = self._spots(readings.lines[at])
         self._messages |= self._clues.messages([spot for spot in spots if spot not in self._messages])
         numbers = []
         for found in map(pattern.regex.search, map(self._messages.__getitem__, spots)):
@@ -109,9 +114,15 @@ class Sieve:
             numbers.append(number)
         readings.reading[at] = numbers
 
+    def _spots(self, lines: Column | slice) -> list[Spot]:
+        return Spot.many(self._log[lines], self._row[lines])
+
     def _story(self, at: int) -> Story:
         if at not in self._stories:
-            span = slice(self._bounds[at], self._bounds[at + 1])
-            lines = zip(self._spots[span], self._shapes[span], strict=True)
-            self._stories[at] = Story(self._clues, self._scope, self._owners.item(at), lines, self._messages)
+            self._stories[at] = Story(self._clues, self._scope, self._owners.item(at), self._own(at), self._messages)
         return self._stories[at]
+
+    def _own(self, at: int) -> Iterator[tuple[Spot, int]]:
+        """A generator, since most stories are never asked for their lines."""
+        span = slice(self._bounds[at], self._bounds[at + 1])
+        yield from zip(self._spots(span), self._shape[span].tolist(), strict=True)

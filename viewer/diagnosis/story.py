@@ -48,12 +48,17 @@ class Story:
         self.attempt = index if scope == "attempt" else -1
         self.job: int = self.pool.attempts.job.item(index) if scope == "attempt" else index if scope == "job" else -1
         self.host: int = self.pool.attempts.host.item(index) if scope == "attempt" else index if scope == "host" else -1
-        self.by_shape: dict[int, list[Spot]] = defaultdict(list)
-        for spot, shape in lines:
-            self.by_shape[shape].append(spot)
+        self._lines = lines
         self._messages = {} if messages is None else messages
         code = self.pool.attempts.outcome.item(index) if scope == "attempt" else -1
         self.outcome = OUTCOMES[code] if code >= 0 else "unknown"
+
+    @cached_property
+    def by_shape(self) -> dict[int, list[Spot]]:
+        by_shape = defaultdict(list)
+        for spot, shape in self._lines:
+            by_shape[shape].append(spot)
+        return by_shape
 
     @property
     def submit_host(self) -> int:
@@ -99,7 +104,7 @@ class Story:
         """The lines that match, the latest first, with the values that the pattern takes from each."""
         spots = self._around(pattern) if around and self.scope != "host" else self._own(pattern)
         for spot in islice(spots, _MOST_LINES):
-            if logs and not _is_among(self.pool.logs[spot.log].kind, logs):
+            if logs and not is_among(self.pool.logs[spot.log].kind, logs):
                 continue
             if (values := pattern.search(self.message(spot))) is not None:
                 yield spot, values
@@ -152,5 +157,5 @@ class Story:
         return software.system(self.submit_host) if "/" not in message else None
 
 
-def _is_among(kind: str, logs: frozenset[str]) -> bool:
+def is_among(kind: str, logs: frozenset[str]) -> bool:
     return kind in logs or (kind == "history" and "events" in logs) or (kind == "unknown" and logs != {"events"})
