@@ -27,7 +27,7 @@ _HEADER = re.compile(
     )""",
     re.VERBOSE,
 )
-_PID = re.compile(rb"\(pid:(\d{1,9})")
+_PID = re.compile(rb"(?:^|\) *)\(pid:(\d{1,9})")
 
 
 class Header(NamedTuple):
@@ -62,7 +62,7 @@ def read_header(text: bytes, start: int = 0) -> Header | None:
         job = -1 if 100 <= event <= 199 else job_key(int(found["cluster"]), int(found["proc"]))
     if fields := found["fields"]:
         pid = int(pids[-1]) if (pids := _PID.findall(fields)) else -1
-        for category in re.findall(rb"\(D_[^)]*", fields):
+        for category in re.findall(rb"(?:^|\) *)\(D_[^)]*", fields):
             style |= FAILURE if b"D_FAILURE" in category or b"D_ERROR" in category else 0
             style |= VERBOSE if b":2" in category or b"D_FULLDEBUG" in category else 0
     if found["job_cluster"]:
