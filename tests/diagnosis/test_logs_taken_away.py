@@ -2,12 +2,14 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
-from viewer.case import NoLogsError, Options, build_case
+from viewer.case import NoLogsError, Options, build_case, open_case
 from viewer.sources import read_sources
 
+RECORDED = Path(__file__).parents[1] / "fixtures" / "pool"
 VIEWS = [
     "job.log",
     "ShadowLog",
@@ -43,3 +45,16 @@ def test_the_lab(corpus, view):
             assert {cause.rule for cause in causes if cause.confidence == "certain"} <= right, where
             checked += len(job.attempts)
     assert checked > 20
+
+
+def test_a_shadow_log_alone_never_calls_a_held_job_evicted():
+    doubted = 0
+    for path in sorted(RECORDED.glob("*/submit/ShadowLog")):
+        whole, alone = (open_case([each], Options(rule_folders=())) for each in (path.parents[1], path))
+        assert not any(" or held" in job.summary for job in whole.jobs), path
+        for job in alone.jobs:
+            if whole.job(job.id).final == "held" and job.attempts[-1].outcome in ("evicted", "requeued"):
+                assert " or held" in job.summary, path
+                assert "may-be-a-hold" in [finding.rule for finding in job.attempts[-1].findings], path
+                doubted += 1
+    assert doubted > 15

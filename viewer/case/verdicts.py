@@ -66,6 +66,10 @@ def _of_job(job: "Job") -> tuple[str, str]:
 def _of_attempt(job: "Job", row: int) -> tuple[str, str]:
     table = job.case.attempt_table
     again = row + 1 in job.rows
+    if job.case.diagnosis.may_be_a_hold(row):
+        if table.outcome[row] == model.REQUEUED:
+            return "finished, but was requeued or held", "Finished, requeued or held"
+        return "was evicted or held", "Evicted or held"
     if table.work_lost[row]:
         if again:
             return "finished, but was run again", "Finished, run again"

@@ -9,7 +9,7 @@ from viewer.correlation.pool import Pool
 from viewer.diagnosis.candidates import Candidates
 from viewer.diagnosis.causes import Causes, job_story, line_shapes, story_of
 from viewer.diagnosis.clues import Clues, Spot
-from viewer.diagnosis.conditions import PATTERNS
+from viewer.diagnosis.conditions import PATTERNS, program
 from viewer.diagnosis.explaining import Explanation, explain
 from viewer.diagnosis.particulars import Particulars, particulars
 from viewer.diagnosis.rule_files import RuleBook
@@ -43,6 +43,9 @@ class Diagnosis:
         """`log` and `row` are the attempt's lines."""
         story = story_of(self.clues, "attempt", attempt, log, row)
         return self._explain(story, self.causes.of_attempt.item(attempt), details, owner)
+
+    def may_be_a_hold(self, attempt: int) -> bool:
+        return bool(program.may_be_a_hold(Story(self.clues, "attempt", attempt, ()), None))
 
     def of_job(self, job: int, owner: str | None) -> list[Explanation]:
         return self._explain(job_story(self.clues, job), self.causes.of_job.item(job), Particulars(), owner)

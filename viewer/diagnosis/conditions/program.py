@@ -193,3 +193,15 @@ def still_suspended(story: Story, _: Spot | None) -> bool:
     """The last thing that the job log says of the attempt is that it was suspended."""
     last = story.clues.last_fact("events")[story.attempt : story.attempt + 1]
     return story.attempt >= 0 and bool(story.pool.told["events"].kinds(last)[0] == Fact.SUSPENDED)
+
+
+@condition
+def may_be_a_hold(story: Story, _: Spot | None) -> Witness | None:
+    """Only a ShadowLog of version 23 or later says that the job's last attempt was evicted, as it would of a hold."""
+    if story.outcome not in ("evicted", "requeued") or story.ran_again or story.has("startd", Fact.SHUTDOWN):
+        return None
+    if any(story.has(log, *Fact) for log in ("schedd", "events", "history", "dagman")):
+        return None
+    evicted = story.fact("shadow", Fact.EVICTED)
+    version = story.version(evicted) if evicted else None
+    return Witness(evidence=(evicted,)) if evicted and version and int(version.partition(".")[0]) >= 23 else None
