@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _WORTH_THREADS = 100_000
-_MOST_AHEAD = 16  # one reader keeps up with no more threads than this
+_MOST_AHEAD = 8  # one reader keeps up with no more threads than this
 
 
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item], records: int) -> list[Result]:

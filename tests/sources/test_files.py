@@ -150,6 +150,6 @@ def test_large_files_that_share_a_spool_come_back_whole(tmp_path):
     assert [copy.read() for copy in copies] == [c[:size] for c, size in zip(contents, sizes, strict=True)]
 
 
-@pytest.mark.parametrize("suffix", [".old", ".20240510T101500", ".old.gz", ".kept2", " (2)"])
+@pytest.mark.parametrize("suffix", [".old", ".20240510T101500", ".old.gz", ".kept2"])
 def test_the_parts_of_a_log_have_one_name(suffix):
     assert whole_log(f"exec1/StarterLog.12.0{suffix}") == "exec1/StarterLog.12.0"

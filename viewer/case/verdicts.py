@@ -49,6 +49,8 @@ def what_happened(job: "Job") -> tuple[str, str]:
         elif depth > _STANDS_IN and doubt == 1:
             why = f"probably because {why}"
     long, short = _of_attempt(job, int(telling)) if telling >= 0 else _of_job(job)
+    if job.rows and case.diagnosis.may_be_a_hold(job.rows[-1]):
+        long, short = f"{long} and may be on hold", f"{short}, perhaps held"
     joint = ", " if " because " in why[:17] else ": "
     return long + joint + why, short + joint + why
 
@@ -66,10 +68,6 @@ def _of_job(job: "Job") -> tuple[str, str]:
 def _of_attempt(job: "Job", row: int) -> tuple[str, str]:
     table = job.case.attempt_table
     again = row + 1 in job.rows
-    if job.case.diagnosis.may_be_a_hold(row):
-        if table.outcome[row] == model.REQUEUED:
-            return "finished, but was requeued or held", "Finished, requeued or held"
-        return "was evicted or held", "Evicted or held"
     if table.work_lost[row]:
         if again:
             return "finished, but was run again", "Finished, run again"

@@ -12,6 +12,7 @@ from viewer.parsing.records import Column, Facts, joined
 from viewer.parsing.vocabulary import Fact
 from viewer.sources.rotation import whole_log
 
+_NAMESAKE = re.compile(r" \(\d+\)$")
 _SAVED_AS = re.compile(rb"(?:Saving log file to|Now in new log file) \"?([^\"\r\n]+)")
 
 
@@ -78,7 +79,7 @@ def _continues(old: HostLog, new: HostLog) -> int:
     pids = old.parsed.records.pid[-1], new.parsed.records.pid[0]
     saved, resumed = _SAVED_AS.search(old.parsed.raw(len(old.time) - 1)), _SAVED_AS.search(new.parsed.raw(0))
     paths = {whole_log(found[1].decode(errors="replace")) for found in (saved, resumed) if found}
-    names = {whole_log(log.parsed.source.name) for log in (old, new)}
+    names = {whole_log(_NAMESAKE.sub("", log.parsed.source.name)) for log in (old, new)}
     same_pid = pids[0] == pids[1] >= 0
     adjoining = new.time[0] - old.time[-1] <= 1
     return int(same_pid) + bool(saved and resumed and len(paths) == 1 and adjoining) + (len(names) == 1)

@@ -49,13 +49,13 @@ class Causes:
     def _choose(
         self, scope: Scope, wanted: Column, lines: Column, progress: Progress
     ) -> Iterator[tuple[Column, list[Match], Column]]:
-        """Few enough at a time that their text takes little memory, and that Cancel is heard."""
+        """Few enough at a time that their text takes little memory."""
         owners, matches = np.flatnonzero(wanted), ranked(self._clues, self.rules, scope)
         for start in range(0, len(owners), _BATCH):
             progress.advance(start / len(owners) if scope == "attempt" else 1)
             batch = owners[start : start + _BATCH]
             own = lines[:, slice(*lines[0].searchsorted(np.array([batch[0], batch[-1] + 1], lines.dtype)))]
-            yield batch, matches, Sieve(self._clues, scope, batch, own).first_of(matches)
+            yield batch, matches, Sieve(self._clues, scope, batch, own).first_of(matches, progress)
 
     @cached_property
     def _black_holes(self) -> dict[int, int]:

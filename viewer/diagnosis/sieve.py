@@ -18,6 +18,7 @@ from viewer.diagnosis.patterns import Pattern
 from viewer.diagnosis.rules import Match
 from viewer.diagnosis.story import Scope, Story, is_among
 from viewer.parsing.records import Column
+from viewer.progress import Progress
 
 _UNREAD, _NO_MATCH = -2, -1
 
@@ -50,10 +51,11 @@ class Sieve:
                 self._lines[pattern].append(rows)
         self._readings: dict[Pattern, _Readings] = {}
 
-    def first_of(self, matches: Sequence[Match]) -> Column:
+    def first_of(self, matches: Sequence[Match], progress: Progress) -> Column:
         """For each owner, the position of the first of the matches that holds, or -1."""
         chosen = np.full(len(self._owners), -1)
         for rank, match in enumerate(matches):
+            progress.check()
             if not needs_own_line(match, self._scope):
                 chosen[self._holding(match, self._wanted(match, chosen < 0))] = rank
             elif own := [pattern for pattern in match.patterns if pattern in self._lines]:

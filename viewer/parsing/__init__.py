@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from viewer.parsing.gathering import Scanned
 from viewer.parsing.kinds import split_by_kind
 from viewer.parsing.log import ParsedLog
-from viewer.parsing.scan import Scanned, scan_texts
+from viewer.parsing.scan import scan_texts
 from viewer.parsing.shapes import Shape, Shapes
 from viewer.progress import Progress
 from viewer.sources.model import Passage, Source

@@ -4,14 +4,12 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 from itertools import islice, pairwise
 from types import ModuleType
-from typing import NamedTuple
 
 import numpy as np
 
-from viewer.parsing.gathering import GrowingColumn
+from viewer.parsing.gathering import Block, Gathered, Scanned
 from viewer.parsing.header import read_header
-from viewer.parsing.records import Column, Facts, Records
-from viewer.parsing.shapes import UNSTATED, Shapes
+from viewer.parsing.shapes import Shapes
 from viewer.parsing.variables import SHAPE_BYTES
 from viewer.parsing.workspace import Workspace, workspace_for
 from viewer.progress import Progress
@@ -26,24 +24,6 @@ except ImportError:
     COMPILED = False
 
 BLOCK_BYTES = 4 << 20 if COMPILED else 256 << 10
-
-
-class Scanned(NamedTuple):
-    records: Records
-    facts: Facts
-    lines: int
-    shapes: Column
-    """The distinct shapes in it, as they first appear."""
-
-
-class _Block(NamedTuple):
-    start: int
-    stop: int
-    columns: Workspace
-    records: int
-    facts: int
-    lines: int
-    shapes: list[int]
 
 
 def scan_texts(texts: Sequence[Snapshot], shapes: Shapes, progress: Progress) -> Iterator[Scanned]:
@@ -63,7 +43,7 @@ def scan_texts(texts: Sequence[Snapshot], shapes: Shapes, progress: Progress) ->
     threaded = COMPILED and total > 256_000 * len(spans) > 0
     with in_order(lambda span: _scan_block(*span, shapes), with_workspaces(), threaded) as blocks:
         for text, bounds in zip(texts, cuts, strict=True):
-            gathered = _Gathered(text.size)
+            gathered = Gathered(text.size)
             for block in islice(blocks, len(bounds) - 1):
                 gathered.append(block)
                 spare.append(block.columns)
@@ -86,7 +66,7 @@ def _cuts(text: Snapshot) -> list[int]:
     return [*cuts, text.size]
 
 
-def _scan_block(text: Snapshot, start: int, stop: int, out: Workspace, shapes: Shapes) -> _Block:
+def _scan_block(text: Snapshot, start: int, stop: int, out: Workspace, shapes: Shapes) -> Block:
     with text.view(start, stop) as view:
         records, lines, distinct = kernel.scan(view, out)
         ids = []
@@ -96,46 +76,4 @@ def _scan_block(text: Snapshot, start: int, stop: int, out: Workspace, shapes: S
                 known = shapes.add(key, bytes(view[first : min(end, first + 2 * SHAPE_BYTES)]), kernel.field)
             ids.append(known)
         facts = kernel.read_facts(view, out, records, np.array([shapes.all[known].plan for known in ids], np.int64))
-    return _Block(start, stop, out, records, facts, lines, ids)
-
-
-class _Gathered:
-    """The blocks of one text so far."""
-
-    def __init__(self, size: int) -> None:
-        self._size, self._lines, self._shapes = size, 0, dict[int, None]()
-        self._offset = GrowingColumn(np.uint32 if size < 1 << 32 else np.int64)
-        self._line, self._written = GrowingColumn(np.int32), GrowingColumn(np.float64)
-        self._named = [GrowingColumn(dtype, -1) for dtype in (np.int32, np.int64, np.int32)]
-        self._shape = GrowingColumn(np.uint16)
-        self._row, self._kind = GrowingColumn(np.int32), GrowingColumn(np.uint8)
-        fields = {"pid": np.int32, "number": np.int64, "is_signal": bool, "address": np.int64}
-        self._fields = [GrowingColumn(dtype, UNSTATED[name]) for name, dtype in fields.items()]
-
-    def append(self, block: _Block) -> None:
-        found, share = block.columns, block.stop / self._size if self._size else 1
-        self._row.append(found.row[: block.facts], share, self._offset.size)
-        self._kind.append(found.kind[: block.facts], share)
-        for column, values in zip(
-            self._fields, (found.fact_pid, found.number, found.is_signal, found.address), strict=True
-        ):
-            column.append(values[: block.facts], share)
-        self._offset.append(found.offset[: block.records], share, block.start)
-        self._line.append(found.line[: block.records], share, self._lines)
-        self._written.append(found.written[: block.records], share)
-        for column, values in zip(self._named, (found.pid, found.job, found.slot), strict=True):
-            column.append(values[: block.records], share)
-        if max(block.shapes, default=0) >> 16:
-            self._shape.widen(np.int32)
-        self._shape.append(np.array(block.shapes, np.int32).take(found.shape[: block.records]), share)
-        self._lines += block.lines
-        self._shapes |= dict.fromkeys(block.shapes)
-
-    def whole(self) -> Scanned:
-        records = (self._offset, self._line, self._written, *self._named, self._shape)
-        return Scanned(
-            Records(*(column.whole() for column in records)),
-            Facts(*(column.whole() for column in (self._row, self._kind, *self._fields))),
-            self._lines,
-            np.array(list(self._shapes), np.int32),
-        )
+    return Block(start, stop, out, records, facts, lines, ids)

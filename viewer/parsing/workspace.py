@@ -7,6 +7,9 @@ import numpy as np
 from viewer.parsing.records import Column
 
 _SHORTEST_RECORD = 11
+_RECORDS = (np.int64, np.int32, np.float64, np.int32, np.int64, np.int32, np.int32)
+_FACTS = (np.int32, np.uint8, np.int32, np.int64, np.bool_, np.int64)
+_OTHERS = (np.int64, np.int32, np.int64, np.int64)
 
 
 class Workspace(NamedTuple):
@@ -42,10 +45,5 @@ class Workspace(NamedTuple):
 
 def workspace_for(size: int) -> Workspace:
     rows = size // _SHORTEST_RECORD + 3
-    records, facts, others = (
-        ("i8", "i4", "f8", "i4", "i8", "i4", "i4"),
-        ("i4", "u1", "i4", "i8", "?", "i8"),
-        ("i8", "i4", "i8", "i8"),
-    )
-    columns = [np.empty(rows, dtype) for dtype in (*records, *facts, *others)]
+    columns = [np.empty(rows, dtype) for dtype in (*_RECORDS, *_FACTS, *_OTHERS)]
     return Workspace._make([*columns, np.empty(rows * _SHORTEST_RECORD // 2, np.uint16)])

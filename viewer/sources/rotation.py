@@ -6,8 +6,8 @@ from pathlib import Path
 # HTCondor's own: one old part, several dated ones, or the numbered parts of an event log.
 _PART = r"old|\d{8}T\d{6}"
 _SUFFIX = re.compile(rf"\.(?:{_PART}|\d{{1,3}})")
-# Besides those: what following kept, what was packed, and a second file of the same name.
-_ANY_PART = re.compile(rf"\.(?:{_PART}|kept\d+|gz|bz2|xz)\b| \(\d+\)$")
+# Besides those: what following kept, and what was packed.
+_ANY_PART = re.compile(rf"\.(?:{_PART}|kept\d+|gz|bz2|xz)\b")
 
 
 def is_rotated(path: Path) -> bool:

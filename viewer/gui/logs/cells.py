@@ -73,8 +73,8 @@ class Cell:
         )
         self.width = width if needed <= width else width + spare
         self._runs_on = self.width > width
-        # Laying text out is slow, so what cannot fit is left out.
-        fitting = int(self.width / dress.letter + 1) * most_lines
+        # Laying text out is slow, so what cannot fit is left out. Beyond ASCII, a character may have no width.
+        fitting = int(self.width / dress.letter + 1) * most_lines if self.text.isascii() else None
         self._layout = QTextLayout(self.text[:fitting], dress.mono)
         self._shown = self._break_lines(most_lines)
         self.clipped = self._shown < len(self.text)
