@@ -100,3 +100,10 @@ def test_preempting_an_idle_claim_is_no_cause():
     preempting = "slot1: State change: preempting claim based on user priority"
     assert causes(log(preempting, "slot1: Changing activity: Busy -> Retiring")) == ["preempted-by-priority"]
     assert causes(log(preempting, "slot1: Changing state and activity: Claimed/Idle -> Preempting/Vacating")) == []
+
+
+@pytest.mark.parametrize(("name", "hinted"), [("run.log", True), ("7.USERLOG", True), ("log/catalog", False)])
+def test_a_missing_output_that_is_named_like_a_log_gets_a_hint(name, hinted):
+    reason = f"Transfer output files failure at slot1: reading from file /dir_9/{name}: (errno 2) No such file"
+    (job,) = open_case([Pasted("job.log", held(reason, 12).encode())], Options(rule_folders=())).jobs
+    assert ("job event log" in job.attempts[0].cause.explanation) == hinted

@@ -11,6 +11,7 @@ _STATUS = re.compile(r"(?:return value|status|signal)[ =](-?\d{10}|-\d{9})\b")
 _EXCEPTION_RANGES = ((0xC0000000, 0xC0FFFFFF), (0xE0000000, 0xE0FFFFFF), (0x80000001, 0x80000004), (0x40000015,) * 2)
 # C: is nearly always local and D: often is, so those drives prove nothing.
 _NETWORK_PATH = re.compile(r"""(?:directory|open|execute|file) ["']?(?:[E-Ze-z]:[\\/]|\\\\[\w.-]+\\)""")
+_LOG_FILE = re.compile(r"""\bfile [^\n]*?\.\w*log["']?[:,]""", re.IGNORECASE)
 _PID = re.compile(r"\bpid (\d+)")
 _LONG_S = 1800
 _CLOCK_ERROR_S = 3
@@ -28,6 +29,12 @@ def windows_network_path(story: Story, spot: Spot | None) -> bool:
     """The line names a UNC path, or a drive from E: on, outside the job's sandbox."""
     message = story.message(spot) if spot else ""
     return bool(_NETWORK_PATH.search(message)) and not re.search(r"[\\/]dir_\d+", message)
+
+
+@condition
+def names_a_log_file(story: Story, spot: Spot | None) -> bool:
+    """The line is about a file whose extension ends in "log"."""
+    return spot is not None and bool(_LOG_FILE.search(story.message(spot)))
 
 
 @condition
