@@ -63,6 +63,6 @@ def test_a_shadow_log_alone_never_calls_a_held_job_evicted():
 
 
 def test_the_doubt_about_a_hold_is_added_to_a_count_of_evictions():
-    example = built_in_rules().rules["may-be-a-hold"].example
+    example = built_in_rules().rules["may-be-a-hold"].prose.example
     (job,) = case_of(example + example.replace("10:15", "10:25").replace("900", "901")).jobs
     assert job.summary.startswith("Job 42.0 was evicted twice and may be on hold")

@@ -53,14 +53,14 @@ def _check(rules: Sequence[Rule], folders: tuple[Path, ...], unreadable: int) ->
     for rule in rules:
         faults = list(_faults(rule, folders))
         failed += bool(faults)
-        console.say([f"{rule.name}: {'; '.join(faults) or ('ok' if rule.example else 'has no example to try')}"])
+        console.say([f"{rule.name}: {'; '.join(faults) or ('ok' if rule.prose.example else 'has no example to try')}"])
     broken = f" {count(unreadable, 'file')} could not be read." if unreadable else ""
     console.say([f"Checked {count(len(rules), 'rule')}; {failed or 'none'} failed.{broken}"])
     return 1 if failed or unreadable else 0
 
 
 def _faults(rule: Rule, folders: tuple[Path, ...]) -> Iterator[str]:
-    for label, text, wanted in (("example", rule.example, True), ("near miss", rule.near_miss, False)):
+    for label, text, wanted in (("example", rule.prose.example, True), ("near miss", rule.prose.near_miss, False)):
         if not text:
             continue
         try:

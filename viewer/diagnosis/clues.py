@@ -111,8 +111,8 @@ class Clues:
     def around(self, pattern: Pattern, host: int) -> tuple[Column, Column, Column]:
         """A host's lines that belong to no job and may match: their times in order, logs and rows."""
         if (pattern, host) not in self._around:
-            wanted = list(self.shapes_of.get(pattern, ()))
-            logs = [log for log in self.software.logs_of.get(host, ()) if np.isin(wanted, log.parsed.shapes).any()]
+            wanted = self.shapes_of.get(pattern, {})
+            logs = [log for log in self.software.logs_of.get(host, ()) if wanted.keys() & log.parsed.shapes.tolist()]
             found = [(log, self.strays(log)[shape]) for log in logs for shape in wanted if shape in self.strays(log)]
             time = np.concatenate([self.pool.corrected(log, rows) for log, rows in found] or [np.zeros(0)])
             log_index = np.repeat([log.index for log, _ in found], [len(rows) for _, rows in found])

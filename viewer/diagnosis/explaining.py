@@ -63,8 +63,8 @@ def explain(
             values |= {key: text for key, text in held.values.items() if text}
         spot = evidence[0] if evidence else None
         values.setdefault("version", story.version(spot) or "")
-        texts = (_words(paragraphs, story, spot, values) for paragraphs in (rule.explanation, rule.advice))
-        missing = missing_logs(story, rule.needs, details.slot) if role == "cause" or rule.role != "cause" else ()
+        texts = (_words(paragraphs, story, spot, values) for paragraphs in (rule.prose.explanation, rule.prose.advice))
+        missing = missing_logs(story, rule.prose.needs, details.slot) if role == "cause" or rule.role != "cause" else ()
         # What stands in for a root that a missing log would show is never certain as the cause.
         stands_in = role == "cause" and missing and best.match.depth < _SPECIFIC_DEPTH
         confidence = "likely" if stands_in and best.match.confidence == "certain" else best.match.confidence

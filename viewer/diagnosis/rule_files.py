@@ -1,7 +1,7 @@
 """Read and check rule files. A broken one is reported by file and line, and costs only itself."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ import tomli
 from viewer.correlation.model import OUTCOMES
 from viewer.diagnosis.conditions import CONDITIONS
 from viewer.diagnosis.patterns import Pattern
-from viewer.diagnosis.rules import CONFIDENCES, ROLES, Choices, Match, Paragraph, Rule, Tests, Values, Version
+from viewer.diagnosis.rules import CONFIDENCES, ROLES, Choices, Match, Paragraph, Prose, Rule, Tests, Values, Version
 from viewer.diagnosis.templates import check_template
 from viewer.parsing.vocabulary import WRITERS
 from viewer.resources import resource
@@ -42,25 +42,40 @@ class _Broken(Exception):
 
 @cache
 def built_in_rules() -> RuleBook:
-    return _read_all(resource("rules").glob("*/*.toml"))
+    return _read_all(resource("rules").glob("*/*.toml"), _built_in)
 
 
 def load_rules(folders: Iterable[Path] = ()) -> RuleBook:
     """The built-in rules, and over them those in the user's folders."""
-    own, theirs = built_in_rules(), _read_all(path for folder in folders for path in sorted(folder.rglob("*.toml")))
+    paths = (path for folder in folders for path in sorted(folder.rglob("*.toml")))
+    own, theirs = built_in_rules(), _read_all(paths, read_rule)
     return (
         RuleBook(own.rules | theirs.rules, own.problems + theirs.problems) if theirs.rules or theirs.problems else own
     )
 
 
-def _read_all(paths: Iterable[Path]) -> RuleBook:
+def read_rule(path: Path, text: str) -> Rule:
+    table = tomli.loads(text)
+    rule = _rule(path, table, lambda: _prose(table))
+    _ = rule.prose  # so that a fault in it is reported now
+    return rule
+
+
+def _built_in(path: Path, text: str) -> Rule:
+    """The prose is most of a file, and a case needs that of few rules. A test checks that these files are sound."""
+    head, _, rest = text.partition("\nexplanation =")
+    table = tomli.loads(head + rest[rest.find("\n[[match]]") :])
+    return _rule(path, table, lambda: _prose(tomli.loads(text)))
+
+
+def _read_all(paths: Iterable[Path], read: Callable[[Path, str], Rule]) -> RuleBook:
     rules, problems = {}, []
     for path in paths:
         text = ""
         try:
             content = path.read_bytes()
             text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-            rules[path.stem] = _rule(path, tomli.loads(text))
+            rules[path.stem] = read(path, text)
         except OSError as error:
             problems.append(f"{path}:1: cannot be read: {error.strerror}")
         except UnicodeDecodeError as error:
@@ -100,7 +115,7 @@ def _known_keys(table: Any, keys: set[str], where: str) -> None:
         raise _Broken(min(unknown), f"{min(unknown)} is not a key of a {where}")
 
 
-def _rule(path: Path, table: dict[str, Any]) -> Rule:
+def _rule(path: Path, table: dict[str, Any], prose: Callable[[], Prose]) -> Rule:
     if _get(table, "format", int) != FORMAT:
         raise _Broken("format", f"this release reads format {FORMAT}; the rule needs a newer one")
     _known_keys(table, _RULE, "rule")
@@ -120,13 +135,19 @@ def _rule(path: Path, table: dict[str, Any]) -> Rule:
         depth=depth,
         otherwise=_get(table, "otherwise", str, "consequence", ("consequence", "note", "hidden")),
         scopes=frozenset(_get(table, "scopes", list, ["attempt", "job"], ("attempt", "job", "host"))),
+        matches=tuple(_match(path.stem, n, m, confidence, depth) for n, m in enumerate(_get(table, "match", list))),
+        read_prose=prose,
+    )
+
+
+def _prose(table: dict[str, Any]) -> Prose:
+    return Prose(
         explanation=tuple(map(_paragraph, _get(table, "explanation", list))),
         advice=tuple(map(_paragraph, _get(table, "advice", list, []))),
         needs=tuple(_get(table, "needs", list, [], _LOGS)),
         source=_get(table, "source", str, ""),
         example=_get(table, "example", str, ""),
         near_miss=_get(table, "near_miss", str, ""),
-        matches=tuple(_match(path.stem, n, m, confidence, depth) for n, m in enumerate(_get(table, "match", list))),
     )
 
 

@@ -1,7 +1,8 @@
 """Rules as the engine uses them. docs/rules.md describes their files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -60,6 +61,17 @@ class Paragraph(NamedTuple):
     tests: Tests | None
 
 
+class Prose(NamedTuple):
+    """What a rule has for people. Choosing causes needs none of it."""
+
+    explanation: tuple[Paragraph, ...]
+    advice: tuple[Paragraph, ...]
+    needs: tuple[str, ...]
+    source: str
+    example: str
+    near_miss: str
+
+
 @dataclass(frozen=True, eq=False)
 class Rule:
     name: str
@@ -70,10 +82,9 @@ class Rule:
     depth: int
     otherwise: str
     scopes: frozenset[str]
-    explanation: tuple[Paragraph, ...]
-    advice: tuple[Paragraph, ...]
-    needs: tuple[str, ...]
-    source: str
-    example: str
-    near_miss: str
     matches: tuple[Match, ...]
+    read_prose: Callable[[], Prose]
+
+    @cached_property
+    def prose(self) -> Prose:
+        return self.read_prose()

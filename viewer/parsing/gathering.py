@@ -98,5 +98,5 @@ class _GrowingColumn:
         if size > len(self._values):
             # Room that is never written is never resident, and growing a second time costs a copy.
             grown = np.empty(size if share >= 1 else int(size / share * 1.25), self._values.dtype)
-            grown[: self.size] = self.whole()
+            grown[: self.size] = self._values[: self.size] if self._unstated is None else self._unstated
             self._values, self._unstated = grown, None

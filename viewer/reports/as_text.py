@@ -8,7 +8,6 @@ import numpy as np
 from viewer.case import Attempt, Case, Finding, Job, Line
 from viewer.reports import phrases
 from viewer.reports.plain import table, wrapped
-from viewer.reports.totals import totals
 from viewer.sources.model import Source
 from viewer.wording import count, duration, offset
 
@@ -59,6 +58,8 @@ class _Text:
         yield from self._files()
 
     def summary(self) -> Iterator[str]:
+        from viewer.reports.totals import totals
+
         total = totals(self.case)
         yield from wrapped(self._verdict(), self.width)
         yield f"{count(total.records, 'record')}, {count(total.jobs, 'job')}, {count(total.attempts, 'attempt')}."

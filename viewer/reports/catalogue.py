@@ -71,10 +71,10 @@ def _entry(rule: Rule) -> Iterator[str]:
     patterns = (_PLACEHOLDER.sub("…", pattern.text) for match in rule.matches for pattern in match.patterns)
     if lines := list(dict.fromkeys(pattern.strip("^… ") for pattern in patterns))[:_PATTERNS_SHOWN]:
         yield "\n".join(f"- `{line}`" for line in lines)
-    yield from map(_paragraph, rule.explanation)
-    if rule.advice:
-        yield "What to do: " + " ".join(map(_paragraph, rule.advice))
-    yield f"Source: {_escaped(rule.source)}"
+    yield from map(_paragraph, rule.prose.explanation)
+    if rule.prose.advice:
+        yield "What to do: " + " ".join(map(_paragraph, rule.prose.advice))
+    yield f"Source: {_escaped(rule.prose.source)}"
 
 
 def _paragraph(paragraph: Paragraph) -> str:
