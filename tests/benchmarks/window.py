@@ -84,8 +84,8 @@ def repeat(what, act):
 
 
 def measure(folder):
+    application, dice = QApplication([]), random.Random(1)  # first, since Xvfb restarts when its last client leaves
     report("Launch to a painted window: median of 5", statistics.median(launch() for _ in range(5)))
-    application, dice = QApplication([]), random.Random(1)
     window = app.start([])
 
     def idle():
@@ -126,7 +126,9 @@ def measure(folder):
     repeat("Scrolling every line", lambda: logs.view.bar.setValue(dice.randrange(logs.view.bar.maximum())))
     repeat("Next error among every line", lambda: logs.next_error(1))
     wait("Showing the pool", lambda: selection.show_pool(True), idle)
-    window.document.close()
+    case = longest = some_attempts = None  # or the case would stay in memory
+    until = time.perf_counter() + 2
+    wait("Closing, and two seconds more", window.document.close, lambda: time.perf_counter() > until)
     for share in (0.1, 0.3, 0.5):
         window.opening.add([folder])
         until = time.perf_counter() + opening * share

@@ -2,6 +2,8 @@ import io
 import os
 import random
 import sys
+import tempfile
+import threading
 
 import pytest
 
@@ -153,3 +155,21 @@ def test_large_files_that_share_a_spool_come_back_whole(tmp_path):
 @pytest.mark.parametrize("suffix", [".old", ".20240510T101500", ".old.gz", ".kept2"])
 def test_the_parts_of_a_log_have_one_name(suffix):
     assert whole_log(f"exec1/StarterLog.12.0{suffix}") == "exec1/StarterLog.12.0"
+
+
+@pytest.mark.parametrize("slow_from", [0, 1 << 30])
+def test_a_spool_is_removed_with_its_last_snapshot(monkeypatch, slow_from):
+    closed = threading.Event()
+
+    class Watched(io.FileIO):
+        def close(self):
+            super().close()
+            closed.set()
+
+    monkeypatch.setattr("viewer.sources.spool._SLOW_TO_REMOVE", slow_from)
+    with tempfile.TemporaryFile() as own:
+        monkeypatch.setattr(tempfile, "TemporaryFile", lambda prefix: Watched(os.dup(own.fileno()), "r+"))
+        snapshot = Spool(allowance=0).keep([b"text"])
+        assert snapshot.read() == b"text" and not closed.is_set()
+        del snapshot
+        assert closed.wait(30)

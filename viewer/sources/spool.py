@@ -1,15 +1,28 @@
 """Temporary files of our own, each of which holds many snapshots, so that thousands of logs need few handles."""
 
+import _thread
 import os
 import threading
 import weakref
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from io import BufferedIOBase
 from typing import BinaryIO
 
 from viewer.sources.snapshot import BLOCK, Snapshot
 
+_SLOW_TO_REMOVE = 32 << 20
 _STEP = 2 << 20  # whole, aligned steps of this size let the system cache the file in large pages
+
+
+def _close(file: BinaryIO) -> None:
+    """Removing a gigabyte can take a second, and the last snapshot may well go on the window's thread."""
+    if os.fstat(file.fileno()).st_size > _SLOW_TO_REMOVE:
+        with suppress(RuntimeError):  # The interpreter is shutting down.
+            # Not `threading`, whose locks may be held by the code that a garbage collection has interrupted.
+            _thread.start_new_thread(file.close, ())
+            return
+    file.close()
 
 
 class _Guard:
@@ -17,7 +30,7 @@ class _Guard:
 
     def __init__(self, file: BinaryIO) -> None:
         self._lock = threading.RLock()
-        weakref.finalize(self, file.close)
+        weakref.finalize(self, _close, file)
 
     def __enter__(self) -> None:
         self._lock.acquire()

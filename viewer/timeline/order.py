@@ -46,6 +46,8 @@ def _by_second(pairs: Iterable[Pair]) -> dict[Line, list[Line]]:
 
 
 def _untie(lines: list[Line], causes: dict[Line, list[Line]], wished: dict[Line, list[Line]]) -> list[Line]:
+    if len(lines) == 1:
+        return lines
     as_written = sorted(lines, key=lambda line: (line.log.index, line.row))
     above = {after: before for before, after in pairwise(as_written) if before.log is after.log}
     waiting = dict.fromkeys(lines)
