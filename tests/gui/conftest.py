@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtGui import QPalette
 
 from tests.gui.user import User
+from viewer.gui.style import theme
 from viewer.resources import resource
 
 
@@ -22,6 +23,7 @@ def user(qtbot, qapp, monkeypatch):
     user.leave()
     qapp.setStyleSheet("")
     qapp.setPalette(QPalette())
+    theme.cache_clear()
     qapp.setFont(font)
 
 

@@ -1,5 +1,7 @@
 """Dresses the application in a theme: palette, style sheet and font."""
 
+from functools import cache
+
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
@@ -11,8 +13,9 @@ _SMALLEST_POINTS = 9.75
 _SCHEMES = {"system": Qt.ColorScheme.Unknown, "light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
 
 
+@cache
 def theme() -> Theme:
-    """The theme in force."""
+    """The theme in force. A frame asks hundreds of times, so whoever sets the palette clears the cache."""
     return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
 
 
@@ -71,6 +74,7 @@ class Appearance(QObject):
         application.setPalette(QPalette())
         wanted = {"light": LIGHT, "dark": DARK}.get(self.choice) or current_theme()
         application.setPalette(_palette(wanted))
+        theme.cache_clear()
         sheet = _style_sheet(wanted)
         if application.styleSheet() != sheet:
             application.setStyleSheet(sheet)

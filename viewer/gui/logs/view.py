@@ -198,8 +198,8 @@ class LogView(QAbstractScrollArea):
             if self._is_chosen(row):
                 painter.fillRect(QRectF(0, top, area.width(), height), colours.colour("selection"))
             time = self._cell(self.listing.rows.entry_in(row, 0)).line.time
-            painter.setPen(colours.colour("faint" if display.clock(time) == earlier else "text"))
-            earlier = display.clock(time)
+            painter.setPen(colours.colour("faint" if (clock := display.clock(time)) == earlier else "text"))
+            earlier = clock
             painter.drawText(QRectF(8, top + 2, self._gutter, self.dress.line_height), middle, earlier)
         painter.setFont(scaled(self.dress.small, 1.05, bold=True))
         painter.setPen(colours.colour("muted"))

@@ -1,9 +1,10 @@
 """A list whose rows are built and painted only while they are on screen."""
 
+from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
-from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from viewer.gui.style import theme
@@ -11,6 +12,25 @@ from viewer.gui.widgets import plain_tip, visible
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+_LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft | _ONE_LINE, Qt.AlignmentFlag.AlignRight | _ONE_LINE
+
+
+# Measuring text costs more than drawing it, and most rows say what others do.
+@lru_cache(2000)
+def _shortened(text: str, font: QFont, room: int) -> tuple[str, int]:
+    metrics = QFontMetrics(font)
+    text = metrics.elidedText(visible(text), Qt.TextElideMode.ElideRight, room)
+    return text, metrics.horizontalAdvance(text)
+
+
+@lru_cache(2000)
+def _broken(text: str, font: QFont, room: float) -> tuple[str, str]:
+    words, metrics = text.split(), QFontMetrics(font)
+    fitting = len(words)
+    while fitting > 1 and metrics.horizontalAdvance(" ".join(words[:fitting])) >= room:
+        fitting -= 1
+    return " ".join(words[:fitting]), " ".join(words[fitting:])
 
 
 class PaintedList(QTableView):
@@ -68,20 +88,15 @@ class PaintedList(QTableView):
             return 0
         painter.setFont(font)
         painter.setPen(theme().colour(colour))
-        text = painter.fontMetrics().elidedText(visible(text), Qt.TextElideMode.ElideRight, int(box.width()))
-        side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
-        painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
-        return painter.fontMetrics().horizontalAdvance(text)
+        text, width = _shortened(text, font, int(box.width()))
+        painter.drawText(box, _RIGHT if right else _LEFT, text)
+        return width
 
     def write_two_lines(self, painter: QPainter, box: QRectF, text: str, font: QFont, colour: str) -> None:
         """From `box` on into the line below it."""
-        painter.setFont(font)
-        words, metrics = text.split(), painter.fontMetrics()
-        fitting = len(words)
-        while fitting > 1 and metrics.horizontalAdvance(" ".join(words[:fitting])) >= box.width() - 1:
-            fitting -= 1
-        self.write(painter, box, " ".join(words[:fitting]), font, colour)
-        self.write(painter, box.translated(0, self.line_height - 1), " ".join(words[fitting:]), font, colour)
+        first, second = _broken(text, font, box.width() - 1)
+        self.write(painter, box, first, font, colour)
+        self.write(painter, box.translated(0, self.line_height - 1), second, font, colour)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self.currentIndex().isValid():
