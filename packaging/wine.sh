@@ -11,11 +11,12 @@ export WINEPREFIX=$WINE_HOME/prefix WINEARCH=win64 WINEDEBUG=-all LANG=C.UTF-8
 export WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe,wbemprox,mountmgr.sys=d;ucrtbase=n,b'
 
 # The output must go through a pipe: Python under Wine cannot start with a Linux file as its standard output.
+# Nothing waits for that pipe's end: Wine's desktop and console hosts inherit it, and can outlive the program.
 # A second Python judges the exit status, of which Linux sees only the low byte: for a crash, that can be 0.
 windows_python() {
     local judge='import subprocess, sys; sys.exit(subprocess.call([sys.executable, *sys.argv[1:]]) != 0)'
     WINEPATH="Z:$WINDOWS_PYTHON;Z:$WINDOWS_PYTHON/Library/bin" \
-        wine "$WINDOWS_PYTHON/python.exe" -c "$judge" "$@" </dev/null 2>&1 | cat
+        wine "$WINDOWS_PYTHON/python.exe" -c "$judge" "$@" </dev/null > >(cat) 2>&1
 }
 
 make_windows_python() {
